@@ -1,0 +1,1 @@
+"""The rule pages, installed as `spirolo_pages`."""

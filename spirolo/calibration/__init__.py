@@ -1,0 +1,1 @@
+"""Measures rules on a corpus of real repositories."""

@@ -1,0 +1,52 @@
+"""Finds or makes the clone of a corpus repository."""
+
+from __future__ import annotations
+
+import contextlib
+from pathlib import Path
+
+import git
+
+from spirolo.calibration.manifest import Repository
+from spirolo.engine.git_safety import SAFE_GIT_ENVIRONMENT
+from spirolo.model.errors import RunError
+
+
+def find(repository: Repository, folder: Path) -> Path | None:
+    """A clone or bare mirror that has the commit, at a usual name or one level below it."""
+    names = (repository.slug, repository.name, repository.name.rpartition("/")[2])
+    places = [folder / (name + suffix) for name in names for suffix in ("", ".git")]
+    inner = (child for place in places if place.is_dir() for child in sorted(place.iterdir()))
+    found = next((place for place in places if _has_commit(place, repository.commit)), None)
+    return found or next((place for place in inner if _has_commit(place, repository.commit)), None)
+
+
+def fetch(repository: Repository, folder: Path) -> Path:
+    """Get the pinned commit alone, into a bare repository."""
+    if existing := find(repository, folder):
+        return existing
+    place = folder / f"{repository.slug}.git"
+    try:
+        with git.Repo.init(place, bare=True, mkdir=True) as repo:
+            repo.git.update_environment(
+                GIT_TERMINAL_PROMPT="0", GIT_ALLOW_PROTOCOL="https:ssh:file"
+            )
+            repo.git.fetch(
+                "--depth=1",
+                "--",
+                repository.url,
+                f"{repository.commit}:refs/pinned/{repository.commit}",
+            )
+    except (git.GitError, OSError) as error:
+        detail = " ".join(str(getattr(error, "stderr", error)).split())
+        raise RunError(f"cannot fetch {repository.url}: {detail}") from error
+    return place
+
+
+def _has_commit(place: Path, commit: str) -> bool:
+    if (place / ".git").exists() or (place / "HEAD").is_file():
+        with contextlib.suppress(git.GitError), git.Repo(place) as repo:
+            repo.git.update_environment(**SAFE_GIT_ENVIRONMENT)
+            repo.git.cat_file("-e", f"{commit}^{{commit}}")
+            return True
+    return False

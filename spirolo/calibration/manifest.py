@@ -1,0 +1,50 @@
+"""The list of corpus repositories: a tab-separated file with a header line."""
+
+from __future__ import annotations
+
+import csv
+import re
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+
+from spirolo.model.errors import UsageError
+
+Role = Literal["tuning", "sample", "held-out"]
+
+
+class Repository(msgspec.Struct, frozen=True):
+    url: Annotated[str, msgspec.Meta(pattern=r"^[^-].*[^/:]+[/:][\w.-]+/?$")]
+    commit: Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{40}([0-9a-f]{24})?$")]
+    role: Role
+
+    @property
+    def name(self) -> str:
+        """`owner/name`"""
+        return "/".join(re.split(r"[/:]", self.url.rstrip("/").removesuffix(".git"))[-2:])
+
+    @property
+    def slug(self) -> str:
+        """The name as one file name."""
+        return self.name.replace("/", "+")
+
+
+def read(file: Path) -> list[Repository]:
+    try:
+        lines = file.read_text(encoding="utf-8-sig").splitlines()
+    except (OSError, UnicodeDecodeError) as error:
+        raise UsageError(f"cannot read the manifest {file}: {error}") from error
+    numbered = [(n, line) for n, line in enumerate(lines, 1) if line.strip() and line[0] != "#"]
+    rows = csv.DictReader((line for _, line in numbered), delimiter="\t", restkey="", restval="")
+    found: dict[str, Repository] = {}
+    for (number, _), row in zip(numbered[1:], rows, strict=False):
+        cells = {key.strip().lower(): value.strip() for key, value in row.items() if key}
+        try:
+            repository = msgspec.convert(cells, Repository)
+        except msgspec.ValidationError as error:
+            problem = f"{error}; the tab-separated columns url, commit and role are required"
+            raise UsageError(f"{file}:{number}: {problem}") from error
+        if found.setdefault(repository.name.lower(), repository) is not repository:
+            raise UsageError(f"{file}:{number}: {repository.name} is listed twice")
+    return list(found.values())

@@ -1,0 +1,63 @@
+"""The `spirolo` command."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import Any, NoReturn
+
+import click
+
+from spirolo import __version__
+from spirolo.cli import check, corpus, init, listing, rules
+from spirolo.model.errors import RunError, UsageError
+
+_USAGE_ERROR = 2
+_NOT_DONE = 3
+_INTERRUPTED = 130
+
+
+class _Program(click.Group):
+    """Exit code 1 means findings, so nothing else may end with it."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except UsageError as error:
+            _fail(str(error), _USAGE_ERROR)
+        except RunError as error:
+            _fail(str(error), _NOT_DONE)
+        except KeyboardInterrupt:
+            _fail("interrupted", _INTERRUPTED)
+        except Exception as error:
+            if os.environ.get("SPIROLO_DEBUG"):
+                import traceback
+
+                traceback.print_exc()
+            _fail(f"internal error: {error!r}; set SPIROLO_DEBUG=1 for a traceback", _NOT_DONE)
+
+
+def _fail(message: str, code: int) -> NoReturn:
+    from spirolo.report.text import plain
+
+    click.echo(f"error: {plain(message)}", err=True)
+    sys.exit(code)
+
+
+@click.group(cls=_Program, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="spirolo %(version)s")
+def main() -> None:
+    """Find green tests that prove nothing."""
+
+
+for command in (
+    check.check,
+    listing.list_tests,
+    rules.explain,
+    rules.rule_status,
+    init.init,
+    corpus.corpus,
+):
+    main.add_command(command)

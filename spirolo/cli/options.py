@@ -1,0 +1,36 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+_Command = TypeVar("_Command", bound=Callable[..., None])
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+root = click.option("--root", type=FOLDER, help="The project's folder. Default: the git work tree.")
+jobs = click.option(
+    "--jobs", "-j", type=click.IntRange(1), help="Worker processes. Default: one for each core."
+)
+
+
+def output_format(*names: str) -> Callable[[_Command], _Command]:
+    choice = click.Choice(names, case_sensitive=False)
+    return click.option("--format", "format_name", type=choice, default=names[0], show_default=True)
+
+
+def of_a_scan(command: _Command) -> _Command:
+    """What `Workspace.locate` and `Workspace.analyze` take."""
+    config_file = click.Path(exists=True, dir_okay=False, path_type=Path)
+    for option in (
+        jobs,
+        click.option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
+        root,
+        click.option("--config", type=config_file, help="Default: the nearest .spirolorc.jsonc."),
+        click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path)),
+    ):
+        command = option(command)
+    return command

@@ -1,0 +1,1 @@
+"""Finds the files, scans them, and links the results into an analysis."""

@@ -1,0 +1,59 @@
+"""Analyzes a project: find the test files, scan them, link the results."""
+
+from __future__ import annotations
+
+import gc
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from spirolo.engine.cache import Cache
+from spirolo.engine.link import Linker
+from spirolo.engine.scans import Progress, Scans
+from spirolo.model.analysis import Analysis
+from spirolo.project import layout
+from spirolo.project.files import FileSource
+from spirolo.project.project import Project
+
+
+def analyze(
+    source: FileSource,
+    *,
+    is_excluded: Callable[[str], bool] = lambda path: False,
+    cache_folder: Path | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Analysis:
+    """An excluded file is not judged, but is still read when another file's test needs it."""
+    with _no_automatic_collection():
+        project = Project(source)
+        paths = [
+            path
+            for path in project.files.paths
+            if layout.language_of(path)
+            and project.scan_options(path).is_test_file
+            and not is_excluded(path)
+        ]
+        cache = Cache(cache_folder, source.identity)
+        scans = Scans(project, cache, jobs or _usable_cores())
+        scans.load(paths, progress)
+        analysis = Linker(project, scans, is_excluded).link(paths)
+        cache.save()
+        return analysis
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _no_automatic_collection() -> Iterator[None]:
+    """The scan collects after each file instead."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,15 @@
+"""What collecting the tests of one file gives."""
+
+from __future__ import annotations
+
+from spirolo.model.analysis import ListedTest
+from spirolo.model.records import OpenCase
+
+
+class Collected:
+    def __init__(self) -> None:
+        self.tests: list[ListedTest] = []
+        self.declarations: set[tuple[str, str]] = set()
+        """The path and declared name of each. An inherited test may be declared in another file."""
+        self.open_cases: list[OpenCase] = []
+        self.foreign_runner: str | None = None

@@ -1,0 +1,131 @@
+"""Follows an origin across files, through imports, re-exports, aliases and base classes."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from spirolo.engine.scans import Scans
+from spirolo.model.questions import THIS_FILE
+from spirolo.model.records import Definition
+from spirolo.project.project import Project
+
+_DEPTH_LIMIT = 64
+
+
+class Found(NamedTuple):
+    path: str
+    name: str
+    """Dotted, for a member of a class."""
+    definition: Definition
+
+
+class Outside(NamedTuple):
+    """The trail leaves the project, or ends at a value that is made at run time."""
+
+    origin: str
+
+
+Symbol = Found | Outside | None
+"""None: the trail leads into a file that could not be read."""
+
+
+class Symbols:
+    def __init__(self, project: Project, scans: Scans) -> None:
+        self._project = project
+        self._scans = scans
+        self._resolved: dict[tuple[str, str], Symbol] = {}
+        self._lineages: dict[tuple[str, str], list[Symbol]] = {}
+        self._depth = 0
+
+    def resolve(self, origin: str, path: str) -> Symbol:
+        key = origin, path
+        if key not in self._resolved:
+            self._resolved[key] = Outside(origin)  # What a cycle of imports gets.
+            if self._depth < _DEPTH_LIMIT and (start := self.first_hop(origin, path)):
+                self._depth += 1
+                self._resolved[key] = self._look_up(*start)
+                self._depth -= 1
+        return self._resolved[key]
+
+    def first_hop(self, origin: str, path: str) -> tuple[str, list[str]] | None:
+        """The project file that an origin starts in, and the names to follow from there."""
+        if path.endswith(".py"):
+            if origin.startswith(THIS_FILE + "."):
+                return path, origin[2:].split(".")
+            return self._project.python_imports.split(origin, path)
+        module, _, dotted = origin.rpartition("|")
+        names = dotted.split(".") if dotted else []
+        if module == THIS_FILE:
+            return path, names
+        target = self._project.javascript_imports.resolve(module, path) if module else None
+        return (target, names) if target else None
+
+    def lineage(self, cls: Found) -> list[Symbol]:
+        """A class and its bases, in the order that Python looks members up."""
+        key = cls.path, cls.name
+        if key not in self._lineages:
+            self._lineages[key] = [cls]  # What a cycle of bases gets.
+            inherited: list[Symbol] = []
+            self._depth += 1
+            for origin in cls.definition.bases if self._depth < _DEPTH_LIMIT else ():
+                base = self.resolve(origin, cls.path)
+                is_class = isinstance(base, Found) and base.definition.kind == "class"
+                inherited += self.lineage(base) if isinstance(base, Found) and is_class else [base]
+            self._depth -= 1
+            # A base that several others share comes after them all.
+            last = {base and base[:2]: base for base in reversed(inherited)}
+            self._lineages[key] = [cls, *reversed(last.values())]
+        return self._lineages[key]
+
+    def member(self, lineage: list[Symbol], name: str) -> Symbol:
+        for cls in lineage:
+            if cls is None:
+                return None
+            if isinstance(cls, Found) and (member := (cls.definition.members or {}).get(name)):
+                return Found(cls.path, f"{cls.name}.{name}", member)
+        return Outside(name)
+
+    def _look_up(self, path: str, names: list[str]) -> Symbol:
+        scan = self._scans[path]
+        if scan.unread:
+            return None
+        first, *rest = names or ["default"]
+        name = first.replace("()", "")
+        definition = scan.summary.names.get(name)
+        if definition is None:
+            if name == "default" and rest:
+                return self._look_up(path, rest)
+            return self._through_stars(path, scan.summary.stars, names)
+        return self._follow(Found(path, name, definition), first[len(name) :], rest)
+
+    def _follow(self, symbol: Found, calls: str, rest: list[str]) -> Symbol:
+        definition = symbol.definition
+        if definition.kind == "alias":
+            origin = ".".join([definition.target + calls, *rest]).replace("|.", "|")
+            return self.resolve(origin, symbol.path)
+        if not rest and not calls:
+            return symbol
+        if not rest or definition.kind != "class":
+            return Outside(".".join([symbol.name + calls, *rest]))
+        name = rest[0].replace("()", "")
+        member = self.member(self.lineage(symbol), name)
+        return (
+            self._follow(member, rest[0][len(name) :], rest[1:])
+            if isinstance(member, Found)
+            else member
+        )
+
+    def _through_stars(self, path: str, stars: tuple[str, ...], names: list[str]) -> Symbol:
+        dotted = ".".join(names)
+        fallback: Symbol = Outside(dotted)
+        for module in reversed(stars):
+            separator = "|" if not path.endswith(".py") else "" if module.endswith(".") else "."
+            symbol = self.resolve(module + separator + dotted, path)
+            if isinstance(symbol, Found):
+                return symbol
+            # Of several outside packages, only a test library's names matter here.
+            if fallback is not None and (
+                symbol is None or "test" in symbol.origin.removesuffix(dotted)
+            ):
+                fallback = symbol
+        return fallback

@@ -1,0 +1,98 @@
+"""Scans many files in worker processes, and survives one that dies."""
+
+from __future__ import annotations
+
+import gc
+import signal
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import msgspec
+
+from spirolo.model.records import FileScan, ScanOptions
+
+# Below this, starting processes costs more than it saves.
+_WORTH_WORKERS_BYTES = 200_000
+_BATCH_BYTES = 150_000
+_DIED = msgspec.msgpack.encode(FileScan(unread="the parser crashed, or ran out of memory"))
+
+
+class Job(NamedTuple):
+    path: str
+    raw: bytes
+    options: ScanOptions
+
+
+Scanned = tuple[str, bytes]
+"""A path and its encoded `FileScan`."""
+
+
+def scan_all(jobs: list[Job], workers: int) -> Iterator[Scanned]:
+    if workers == 1 or sum(len(job.raw) for job in jobs) < _WORTH_WORKERS_BYTES:
+        for job in jobs:
+            yield from scan_batch([job])
+        return
+    lost: list[Job] = []
+    yield from _in_pool(_batches(jobs), workers, lost)
+    while lost:
+        # One worker takes these in order, so the first that is lost again is the cause.
+        retried, lost = [[job] for job in lost], []
+        yield from _in_pool(retried, 1, lost)
+        if lost:
+            yield lost.pop(0).path, _DIED
+
+
+def is_lasting(encoded: bytes) -> bool:
+    """A worker's death may have had nothing to do with the file."""
+    return encoded != _DIED
+
+
+def scan_batch(jobs: list[Job]) -> list[Scanned]:
+    from spirolo.engine.scan import scan
+
+    scanned = []
+    for job in jobs:
+        scanned.append((job.path, msgspec.msgpack.encode(scan(*job))))
+        # A file's model is one large cycle that holds its tree. Collecting once a file frees it,
+        # at a fraction of the cost of automatic collection.
+        gc.collect(0)
+    return scanned
+
+
+def _in_pool(batches: list[list[Job]], workers: int, lost: list[Job]) -> Iterator[Scanned]:
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(min(workers, len(batches)), initializer=_start_worker)
+    try:
+        futures = []
+        try:
+            for batch in batches:
+                futures.append(pool.submit(scan_batch, batch))
+        except BrokenProcessPool:
+            pass
+        for index, batch in enumerate(batches):
+            if index >= len(futures) or isinstance(futures[index].exception(), BrokenProcessPool):
+                lost += batch
+            else:
+                yield from futures[index].result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The main process handles Ctrl-C.
+    gc.disable()
+    gc.freeze()
+
+
+def _batches(jobs: list[Job]) -> list[list[Job]]:
+    """Large files first, so that no worker is left with one at the end."""
+    batches: list[list[Job]] = []
+    size = _BATCH_BYTES
+    for job in sorted(jobs, key=lambda job: -len(job.raw)):
+        if size >= _BATCH_BYTES:
+            batches.append([])
+            size = 0
+        batches[-1].append(job)
+        size += len(job.raw) + 2000
+    return batches

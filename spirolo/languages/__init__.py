@@ -1,0 +1,1 @@
+"""Front ends: from source text to the model, and what each framework's names mean."""

@@ -1,0 +1,1 @@
+"""JavaScript and TypeScript: Jest, Vitest, Playwright, Mocha, `node:test`, Testing Library."""

@@ -1,0 +1,247 @@
+"""Recognises checks: `expect`, chai, `assert`, supertest and Testing Library."""
+
+from __future__ import annotations
+
+import re
+
+from spirolo.languages.javascript import libraries, matchers
+from spirolo.languages.javascript.expressions import JavaScriptExpr
+from spirolo.languages.javascript.statements import Chain
+from spirolo.languages.javascript.values import IN_PLAYWRIGHT
+from spirolo.model.checks import Check, Claim
+from spirolo.model.expressions import Expr
+from spirolo.model.questions import AllowsVersionBelow, AnyOf, ComesFrom, Needs, Not, RunsUnder
+from spirolo.model.runners import RUNNER_MODULES
+from spirolo.model.source import SourceFile
+
+_KNOWN_EXPECTS = frozenset({"", "chai", "expect", "storybook/test", *RUNNER_MODULES})
+_EXPECT_STATICS: dict[str, Claim] = {
+    **dict.fromkeys(("assertions", "hasAssertions"), "counts"),
+    **dict.fromkeys(("fail", "unreachable"), "fail"),
+}
+_WAITS = frozenset({"waitFor", "waitForElementToBeRemoved"})
+_WAIT_LIBRARIES = tuple(
+    f"@testing-library/{name}|"
+    for name in ["dom", "react", "preact", "vue", "svelte", "angular", "react-native"]
+)
+_HTTP_VERBS = frozenset({"get", "post", "put", "patch", "delete", "del", "head", "options"})
+_CONTINUATIONS = frozenset({"then", "catch", "finally", "notify", "end"})
+_JEST_MATCHER = re.compile(r"(to|last|nth)[A-Z]")
+# Vitest awaits a dropped `.resolves` or `.rejects` itself, or fails the test for it.
+_NOT_AWAITED_BY_RUNNER = (
+    AnyOf((Not(RunsUnder(("vitest",))), AllowsVersionBelow("vitest", (0, 30)))),
+)
+
+
+def read_checks(file: SourceFile, chains: list[Chain]) -> None:
+    roots = {"expect", "assert", "should", "fail", *_renamed_apis(file)}
+    for chain in chains:
+        if chain.root in roots or chain.has_checking_link:
+            check = _assertion(JavaScriptExpr(chain.node, chain.step, prefix_taken=True))
+        elif chain.last in _WAITS or chain.last in ("fail", "plan") or "By" in chain.last:
+            check = _implicit(JavaScriptExpr(chain.node, chain.step, prefix_taken=True))
+        else:
+            continue
+        if check:
+            chain.step.checks = [*chain.step.checks, check]
+            chain.step.function.checks.append(check)
+            file.checks.append(check)
+
+
+def _renamed_apis(file: SourceFile) -> set[str]:
+    """Local names for `expect`, `assert` or one of its functions."""
+    return {
+        name
+        for function in file.functions
+        for name, binding in (function.body.bindings or {}).items()
+        if binding.origin in libraries.ASSERT_MODULES
+        or binding.path[-1:] in (("expect",), ("assert",))
+        or (function.kind == "module" and (value := binding.value) and _names_an_api(value))
+    }
+
+
+def _names_an_api(value: Expr) -> bool:
+    if value.shape not in ("name", "member", "call"):
+        return False
+    module, names = libraries.split(value.origin)
+    return module in libraries.ASSERT_MODULES or "expect" in names or "assert" in names
+
+
+def _assertion(expr: Expr) -> Check | None:
+    links = expr.chain()[::-1]
+    for index, link in enumerate(links):
+        if link.shape == "member" and link.name == "should":
+            is_cypress = index + 1 < len(links) and links[index + 1].shape == "call"
+            return None if is_cypress else _matched(expr, link.base, links[index + 1 :], "chai")
+        if link.shape != "call":
+            continue
+        callee = links[index - 1]
+        module, names = _api_of(callee)
+        if "expect" in names[-2:] and not _follows_request(links[:index]):
+            return _expectation(expr, link, links[index + 1 :], module, names[-1])
+        if callee.name == "expect" and _follows_request(links[:index]):
+            return _supertest(expr, links)
+        if module in libraries.ASSERT_MODULES or "assert" in names or names[:1] == ["should"]:
+            return _assert_call(expr, link, [n for n in names if n not in ("assert", "strict")])
+        if module == "" and names == ["fail"]:
+            return Check(expr.step, expr, "assert", "fail", "fail")
+    return None
+
+
+def _api_of(callee: Expr) -> tuple[str | None, list[str]]:
+    """The callee's module and names. With no origin, its names as they are written."""
+    module, names = libraries.split(callee.origin)
+    *members, root = callee.chain()
+    if any(link.shape != "member" for link in members):
+        return (module, [n.removesuffix("()") for n in names]) if module == "chai" else (None, [])
+    binding = root.binding
+    if binding and binding.function:
+        return None, []
+    written = [link.name for link in (root, *reversed(members))]
+    if module is None and binding and binding.kind == "parameter" and binding.path[1:]:
+        return None, [*binding.path[1:], *written[1:]]
+    if module is None or (written[0] in ("expect", "assert") and written[0] not in names):
+        return module, written
+    return module, names
+
+
+def _follows_request(links: list[Expr]) -> bool:
+    return any(link.method in _HTTP_VERBS for link in links)
+
+
+def _expectation(
+    expr: Expr, call: Expr, tail: list[Expr], module: str | None, entry: str
+) -> Check | None:
+    if claim := _EXPECT_STATICS.get(entry):
+        return Check(expr.step, expr, "expect", entry, claim)
+    if entry not in ("expect", "soft", "poll", "element"):
+        return None
+    args = call.args
+    is_foreign = module is not None and module not in _KNOWN_EXPECTS and "expect" in module
+    # The `unexpected` library takes its matcher as a string; `sinon.mock(a).expects` has none.
+    if (
+        is_foreign
+        or not args
+        or (args[1:] and (args[1].string or "").startswith(("to ", "not to")))
+    ):
+        return Check(expr.step, expr, "expect", entry, "other")
+    if not tail and call.base.shape == "member" and call.base.base.name not in ("chai", "expect"):
+        return Check(expr.step, expr, "supertest", "expect", "other")
+    is_jest = any(_JEST_MATCHER.match(link.name) for link in tail[:3])
+    check = _matched(expr, args[0], tail, "expect" if is_jest or not tail else "chai")
+    check.message = args[1] if len(args) > 1 else None
+    if entry in ("poll", "element"):
+        check.claim, check.subject, check.expected = "other", None, None
+    if check.style == "expect" and (entry == "poll" or check.name in matchers.PLAYWRIGHT_WAITS):
+        check.promise = check.promise or _in_playwright(module)
+    return check
+
+
+def _in_playwright(module: str | None) -> Needs | None:
+    if module in _KNOWN_EXPECTS:
+        return () if RUNNER_MODULES.get(module or "") == "playwright" else None
+    return IN_PLAYWRIGHT
+
+
+def _matched(expr: Expr, subject: Expr, tail: list[Expr], style: str) -> Check:
+    """The check made of what follows `expect(subject)` or `subject.should`."""
+    names = [link.name for link in tail]
+    is_continued = not _CONTINUATIONS.isdisjoint(names)
+    tail = tail[: next((i for i, name in enumerate(names) if name in _CONTINUATIONS), len(tail))]
+    words = [link.name for link in tail if link.shape == "member"]
+    name = words[-1] if words else ""
+    call = tail[-1] if tail and tail[-1].shape == "call" else None
+    is_chai = style == "chai" and words[:1] not in (["resolves"], ["rejects"])
+    check = Check(expr.step, expr, "chai" if is_chai else "expect", name, "other", subject)
+    if any(link.shape == "index" for link in tail):
+        return check
+    if call is None:
+        if set(words) <= matchers.CHAI_WORDS | {"resolves", "rejects"}:
+            check.flaw = "no-matcher"
+        elif _JEST_MATCHER.match(name) or name in matchers.CHAI_METHODS:
+            check.flaw = "uncalled"
+    if "resolves" in words or "rejects" in words or not matchers.CHAI_PROMISES.isdisjoint(words):
+        check.claim = "raises" if any(word.startswith("reject") for word in words) else "other"
+        if not is_continued:
+            check.promise = () if is_chai else _NOT_AWAITED_BY_RUNNER
+    elif not check.flaw and set(words[:-1]) <= matchers.CHAI_WORDS:
+        _read_claim(check, words, call.args if call else [])
+    return check
+
+
+def _read_claim(check: Check, words: list[str], args: list[Expr]) -> None:
+    table = matchers.CHAI if check.style == "chai" else matchers.JEST
+    claim = (matchers.NEGATED if "not" in words else table).get(check.name, "other")
+    if claim not in matchers.TWO_SIDED:
+        check.claim = claim
+    elif args and claim in ("is not", "!=") and args[0].shape in ("null", "undefined"):
+        check.claim = "not-null" if args[0].shape == "null" else "defined"
+    elif args:
+        check.claim = "==" if claim == "is" and "deep" in words else claim
+        check.expected = args[0]
+    if check.name in ("true", "false") and "not" not in words and check.subject:
+        is_plain = check.subject.shape in ("true", "false", "compare", "or")
+        check.claim = ("truthy" if check.name == "true" else "falsy") if is_plain else "other"
+
+
+def _assert_call(expr: Expr, call: Expr, names: list[str]) -> Check:
+    name = names[-1] if names else ""
+    claim = matchers.ASSERT.get(name, "other") if "eventually" not in names else "other"
+    args = call.args
+    check = Check(expr.step, expr, "assert", name, claim, args[0] if args else None)
+    if claim in matchers.TWO_SIDED:
+        check.expected = args[1] if len(args) > 1 else None
+    elif claim in ("truthy", "falsy") and len(args) > 1:
+        check.message = args[1]
+    if call.node == expr.node and (name in matchers.ASYNC_ASSERT or "eventually" in names):
+        check.promise = ()
+    return check
+
+
+def _supertest(expr: Expr, links: list[Expr]) -> Check:
+    check = Check(expr.step, expr, "supertest", "expect", "other")
+    is_sent = any(link.name in _CONTINUATIONS for link in links)
+    # A function after the status, or one named like a callback, sends the request too.
+    for link in links:
+        if link.method == "expect" and link.args:
+            last = link.args[-1]
+            is_callback = last.shape == "function" and len(link.args) > 1
+            is_sent = is_sent or is_callback or last.shape in ("name", "call", "spread")
+    check.promise = None if is_sent else ()
+    return check
+
+
+def _implicit(call: Expr) -> Check | None:
+    """A check that is not spelled as one: a wait, a query that throws, a call to fail."""
+    if call.shape != "call":
+        return None
+    step, name = call.step, call.method
+    if name in ("fail", "plan"):
+        binding = call.receiver.binding if call.receiver else None
+        if binding is None or binding.kind != "parameter":
+            return None
+        return Check(step, call, "assert", name, "fail" if name == "fail" else "counts")
+    if name in _WAITS:
+        return _wait(call)
+    variant = libraries.query_variant(call)
+    value = step.value if step.kind in ("expression", "return") else None
+    if not variant or variant.startswith("query") or not value:
+        return None
+    if value.unawaited().node != call.node:
+        return None
+    check = Check(step, call, "query", name, "other")
+    check.promise = () if variant.startswith("find") else None
+    return check
+
+
+def _wait(call: Expr) -> Check | None:
+    origin = call.base.origin
+    module, names = libraries.split(origin)
+    if origin is None or not call.args or any("()" in name for name in names):
+        return None
+    check = Check(call.step, call, "wait", call.method, "other", call.args[0])
+    if names[0] in ("vi", "vitest") or origin.startswith(_WAIT_LIBRARIES):
+        check.promise = ()
+    elif module:
+        check.promise = (ComesFrom(origin, _WAIT_LIBRARIES),)
+    return check

@@ -1,0 +1,146 @@
+"""Works out whether an expression is a runner's `it` or `describe`, and with which modifiers."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from spirolo.model.expressions import Expr
+from spirolo.model.runners import RUNNER_MODULES
+from spirolo.model.statements import Binding, Function
+
+Role = Literal["test", "suite", "module"]
+GLOBALS: dict[str, tuple[Role, str | None]] = {
+    **dict.fromkeys(("it", "test", "specify"), ("test", None)),
+    **dict.fromkeys(("describe", "context", "suite"), ("suite", None)),
+    **dict.fromkeys(("xit", "xtest", "xspecify"), ("test", "skip")),
+    **dict.fromkeys(("xdescribe", "xcontext"), ("suite", "skip")),
+    "fit": ("test", "only"),
+    "fdescribe": ("suite", "only"),
+}
+_FLAGS = frozenset(
+    {
+        "only", "skip", "todo", "fixme", "fail", "fails", "failing", "concurrent", "sequential",
+        "serial", "parallel", "shuffle",
+    }
+)  # fmt: skip
+# These take arguments of their own, and give back a declarer.
+_FACTORIES = frozenset({"each", "for", "skipIf", "runIf", "extend", "override"})
+_DEPTH_LIMIT = 16
+
+
+class Modifier(NamedTuple):
+    name: str
+    written: Expr
+    call: Expr | None = None
+
+
+class Declarer(NamedTuple):
+    role: Role
+    origin: str
+    modifiers: tuple[Modifier, ...] = ()
+    is_presumed: bool = False
+    """An import from the project under some other name: the linker has to confirm it."""
+
+    @property
+    def awaits_arguments(self) -> bool:
+        return any(last.name in _FACTORIES and not last.call for last in self.modifiers[-1:])
+
+    def has(self, name: str) -> bool:
+        return any(modifier.name == name for modifier in self.modifiers)
+
+
+def declarer_of(expr: Expr, depth: int = 0) -> Declarer | None:
+    if depth > _DEPTH_LIMIT:
+        return None
+    if expr.shape == "name":
+        return _named(expr, depth + 1)
+    if expr.shape == "member":
+        return _member(declarer_of(expr.base, depth + 1), expr.name, expr)
+    if expr.shape == "call":
+        return _called(expr, depth + 1)
+    if expr.shape == "ternary":
+        return _either(expr.parts[1:], depth + 1)
+    if expr.shape == "index":
+        return declarer_of(expr.base, depth + 1)
+    return declarer_of(expr.base, depth + 1) if expr.shape == "await" else None
+
+
+def _named(name: Expr, depth: int) -> Declarer | None:
+    binding = name.binding
+    if binding is None:
+        return _member(Declarer("module", "|"), name.name, name)
+    if binding.kind == "import":
+        declarer = _module(binding.origin or "")
+    elif binding.writes == 1 and (value := binding.value):
+        declarer = declarer_of(value, depth)
+    else:
+        return _test_context(binding, name)
+    for key in binding.path:
+        declarer = _member(declarer, key, name)
+    if declarer and declarer.is_presumed and name.name in ("it", "test", "describe"):
+        return declarer._replace(role=GLOBALS[name.name][0], is_presumed=False)
+    return declarer
+
+
+def _test_context(binding: Binding, name: Expr) -> Declarer | None:
+    """`node:test` hands each test a context, whose `test` declares a subtest."""
+    is_context = binding.kind == "parameter" and binding.path == ("0",)
+    if is_context and b"node:test" in name.step.function.file.source:
+        return Declarer("module", "node:test|context.")
+    return None
+
+
+def _module(module: str) -> Declarer:
+    # `node:test` and its like are themselves the test function.
+    role: Role = "test" if module in ("node:test", "tape", "ava") else "module"
+    return Declarer(role, f"{module}|")
+
+
+def _member(base: Declarer | None, name: str, written: Expr) -> Declarer | None:
+    if base is None:
+        return None
+    module = base.origin.rpartition("|")[0]
+    if base.role != "module":
+        if name in _FLAGS or name in _FACTORIES:
+            return base._replace(modifiers=(*base.modifiers, Modifier(name, written)))
+        if name in ("describe", "suite", "it", "test"):
+            return base._replace(role=GLOBALS[name][0])
+        return base if name == "default" else None
+    is_foreign = bool(module) and module not in RUNNER_MODULES
+    if name in GLOBALS and not (is_foreign and name not in ("it", "test", "describe")):
+        if base.origin.endswith("context.") and name != "test":
+            return None
+        role, flag = GLOBALS[name]
+        return Declarer(role, base.origin + name, (Modifier(flag, written),) if flag else ())
+    if name == "default" and module in ("@playwright/test", "mocha"):
+        return Declarer("test", f"{module}|test") if "playwright" in module else base
+    return Declarer("test", base.origin + name, is_presumed=True) if is_foreign else None
+
+
+def _called(call: Expr, depth: int) -> Declarer | None:
+    callee, args = call.base, call.args
+    if callee.name in ("require", "import") and args and (module := args[0].string):
+        return _module(module)
+    if callee.name == "mergeTests" and args:
+        return declarer_of(args[0], depth)
+    if function := callee.function:
+        return _either(_returned(function), depth)
+    declarer = declarer_of(callee, depth)
+    if declarer is None or not declarer.awaits_arguments:
+        return None
+    *earlier, last = declarer.modifiers
+    return declarer._replace(modifiers=(*earlier, last._replace(call=call)))
+
+
+def _returned(function: Function) -> list[Expr]:
+    return [value for step in function.steps if step.kind == "return" and (value := step.value)]
+
+
+def _either(choices: list[Expr], depth: int) -> Declarer | None:
+    """`condition ? it : it.skip` declares a test whose skip is conditional."""
+    for choice in choices:
+        declarer = declarer_of(choice, depth)
+        if declarer and not declarer.is_presumed and declarer.role != "module":
+            kept = tuple(m for m in declarer.modifiers if m.name in _FACTORIES)
+            return declarer._replace(modifiers=kept)
+    return None

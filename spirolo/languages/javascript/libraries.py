@@ -1,0 +1,58 @@
+"""What the names of test libraries mean."""
+
+from __future__ import annotations
+
+import re
+
+from spirolo.model.expressions import Expr
+
+ASSERT_MODULES = frozenset(
+    {"assert", "node:assert", "assert/strict", "node:assert/strict", "power-assert"}
+)
+_QUERY = re.compile(
+    r"(get|find|query)(All)?By"
+    r"(Text|Role|LabelText|PlaceholderText|AltText|Title|DisplayValue|TestId)"
+)
+_LOCATOR_MAKERS = re.compile(
+    r"locator|getBy(Text|Role|Label|Placeholder|AltText|Title|TestId)|first|last|nth|filter"
+)
+
+
+def split(origin: str | None) -> tuple[str | None, list[str]]:
+    """An origin's module and names. A default import counts as the module itself."""
+    if origin is None:
+        return None, []
+    module, _, path = origin.rpartition("|")
+    names = path.split(".") if path else []
+    return module, names[1:] if names[:1] == ["default"] else names
+
+
+def query_variant(call: Expr) -> str | None:
+    """For a Testing Library query: `get`, `find` or `query`, with `All` if it is plural."""
+    if call.shape != "call" or not (match := _QUERY.fullmatch(call.method)):
+        return None
+    receiver = call.receiver
+    if receiver and (receiver.name == "screen" or receiver.method == "within"):
+        return match[1] + (match[2] or "")
+    source = call.step.function.file.source
+    if b"playwright" in source or _is_on_page(call):
+        return None
+    is_rendered = "render" in (call.base.origin or "").lower() or b"testing-library" in source
+    return match[1] + (match[2] or "") if is_rendered else None
+
+
+def is_locator(expr: Expr) -> bool:
+    """It has the form of a Playwright locator. Only the file's runner makes that certain."""
+    for _ in range(32):
+        expr = expr.resolved()
+        receiver = expr.receiver
+        if receiver is None or not _LOCATOR_MAKERS.fullmatch(expr.method):
+            break
+        if expr.method == "locator" or expr.method.startswith("getBy"):
+            return True
+        expr = receiver
+    return False
+
+
+def _is_on_page(call: Expr) -> bool:
+    return any(link.name == "page" for link in call.chain())

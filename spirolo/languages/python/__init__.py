@@ -1,0 +1,1 @@
+"""Python: pytest, unittest and Django."""

@@ -1,0 +1,130 @@
+"""Recognises the checks of pytest, unittest and `unittest.mock`."""
+
+from __future__ import annotations
+
+import re
+
+from spirolo.model.checks import Check, Claim
+from spirolo.model.expressions import Expr
+from spirolo.model.source import SourceFile
+from spirolo.model.statements import Step
+
+_UNITTEST: dict[str, Claim] = {
+    "assertTrue": "truthy",
+    "assert_": "truthy",
+    "failUnless": "truthy",
+    "assertFalse": "falsy",
+    "failIf": "falsy",
+    "assertIsNotNone": "not-null",
+    "assertIs": "is",
+    "assertIsNot": "is not",
+    "assertNotEqual": "!=",
+    "assertGreaterEqual": ">=",
+    "assertLessEqual": "<=",
+    "assertGreater": ">",
+    "assertLess": "<",
+    "assertIsInstance": "instance",
+    "fail": "fail",
+    **dict.fromkeys(("assertRaises", "assertRaisesRegex", "assertRaisesRegexp"), "raises"),
+    "assertRaisesMessage": "raises",
+    **dict.fromkeys(("assertWarns", "assertWarnsRegex", "assertWarnsMessage"), "warns"),
+    **dict.fromkeys(("assertLogs", "assertNoLogs", "assertNumQueries"), "warns"),
+    **dict.fromkeys(("assertEqual", "assertEquals", "assertAlmostEqual"), "=="),
+    **{
+        f"assert{kind}Equal": "=="
+        for kind in ("Count", "Dict", "List", "MultiLine", "Sequence", "Set", "Tuple")
+    },
+}
+_PYTEST: dict[str, Claim] = {
+    "pytest.raises": "raises",
+    "pytest.RaisesGroup": "raises",
+    "pytest.warns": "warns",
+    "pytest.deprecated_call": "warns",
+    "pytest.fail": "fail",
+}
+_ONE_SUBJECT = frozenset({"truthy", "falsy", "not-null"})
+_TWO_SIDES = frozenset({"==", "is", "!=", "is not", ">=", "<=", ">", "<", "instance"})
+_MOCK_METHODS = re.compile(
+    r"assert_(not_(called|awaited)|(called|awaited)(_once)?(_with)?|any_(call|await)"
+    r"|has_(calls|awaits))"
+)
+_NAME_OF_A_CHECK = re.compile(r"_*(assert|expect$)")
+_CHECK_ENDINGS = re.compile(rb"assert|fail|raises|warns|deprecated_call|RaisesGroup|expect")
+
+
+def read_checks(file: SourceFile) -> None:
+    for function in file.functions:
+        for step in function.steps:
+            kind = step.kind
+            if kind == "assert":
+                subject, *message = step.values
+                checks = [
+                    Check(step, None, "statement", "assert", "truthy", subject, None, *message[:1])
+                ]
+            elif kind == "expression" or kind == "with" or kind == "return":
+                checks = [check for value in step.values if (check := _check(value, step))]
+            elif kind == "raise" and (error := step.value) and "AssertionError" in error.text[:14]:
+                checks = [Check(step, None, "statement", "raise", "fail")]
+            else:
+                continue
+            if checks:
+                step.checks = checks
+                function.checks += checks
+        file.checks += function.checks
+
+
+def _check(value: Expr, step: Step) -> Check | None:
+    expr = value.unawaited()
+    if expr.shape == "member":
+        return _uncalled(expr, step) if step.kind == "expression" else None
+    if expr.shape != "call":
+        return None
+    callee = expr.base
+    if callee.shape == "name":
+        callee = callee.resolved()
+    elif not _CHECK_ENDINGS.search(callee.node.text or b""):
+        return None
+    name = callee.name
+    if callee.shape == "member":
+        if _is_unittest_name(name) and not (name == "fail" and callee.base.name != "self"):
+            return _unittest_check(expr, step, name)
+        if _MOCK_METHODS.fullmatch(name):
+            return Check(step, expr, "mock", name, "other", callee.base)
+    if claim := _PYTEST.get(callee.origin or ""):
+        return Check(step, expr, "pytest", name, claim, next(iter(expr.args), None))
+    if _NAME_OF_A_CHECK.match(name) or (name.startswith(("to_", "not_to_")) and _is_expect(callee)):
+        return Check(step, expr, "pytest", name, "other")
+    return None
+
+
+def _is_unittest_name(name: str) -> bool:
+    return name in _UNITTEST or (name.startswith("assert") and name[6:7].isupper())
+
+
+def _is_expect(matcher: Expr) -> bool:
+    return matcher.shape == "member" and matcher.base.method == "expect"
+
+
+def _unittest_check(call: Expr, step: Step, name: str) -> Check:
+    claim = _UNITTEST.get(name, "other")
+    if claim == "other" or claim == "fail":
+        return Check(step, call, "unittest", name, claim)
+    args = call.args
+    if claim in _TWO_SIDES:
+        if len(args) < 2 or args[0].shape == "spread":
+            return Check(step, call, "unittest", name, "other")
+        return Check(step, call, "unittest", name, claim, args[0], args[1])
+    check = Check(step, call, "unittest", name, claim, args[0] if args else None)
+    if claim in _ONE_SUBJECT and len(args) == 2:
+        check.message = args[1]
+    return check
+
+
+def _uncalled(member: Expr, step: Step) -> Check | None:
+    name = member.name
+    is_mock = bool(_MOCK_METHODS.fullmatch(name))
+    if not is_mock and not (name in _UNITTEST and member.base.name == "self"):
+        return None
+    check = Check(step, member, "mock" if is_mock else "unittest", name, "other")
+    check.flaw = "uncalled"
+    return check

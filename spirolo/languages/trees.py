@@ -1,0 +1,75 @@
+"""Parsing, and reading syntax trees, as both front ends do it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+
+from tree_sitter import Node, Parser
+
+_ESCAPED_QUOTE = re.compile(rb"\\(['\"`])|(\\.)", re.DOTALL)
+
+
+def parse(parser: Parser, source: bytes, repair: Callable[[bytes], bytes]) -> Node:
+    """`repair` blanks out what the grammar cannot read, and must keep every byte's offset."""
+    root = parser.parse(source).root_node
+    if root.has_error and (repaired := repair(source)) != source:
+        second = parser.parse(repaired).root_node
+        if _damage(second) <= _damage(root):
+            return second
+    return root
+
+
+def children(node: Node) -> list[Node]:
+    """The named children, without comments and line continuations."""
+    return [child for child in node.named_children if not child.is_extra or child.is_error]
+
+
+def field(node: Node, name: str) -> Node:
+    """A child that the grammar requires. Broken code may lack it: the last child stands in."""
+    return node.child_by_field_name(name) or node.child(node.child_count - 1) or node
+
+
+def text(node: Node) -> str:
+    return (node.text or b"").decode()
+
+
+def errors(root: Node) -> Iterator[Node]:
+    """The outermost nodes that could not be parsed, in source order."""
+    pending = [root] if root.has_error else []
+    while pending:
+        node = pending.pop()
+        broken = [child for child in node.children if child.has_error]
+        if node.is_error or not broken:
+            yield node
+        else:
+            pending += reversed(broken)
+
+
+def without_quote_escapes(content: bytes) -> bytes:
+    return _ESCAPED_QUOTE.sub(rb"\1\2", content) if b"\\" in content else content
+
+
+def normal_form(root: Node, expand: Callable[[Node], list[Node | bytes]]) -> bytes:
+    """Flatten a tree to tokens. `expand` gives what each node stands for in the normal form."""
+    tokens: list[bytes] = []
+    pending: list[Node | bytes] = [root]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, bytes):
+            tokens.append(item)
+        else:
+            pending += reversed(expand(item))
+    return b"\x1f".join(tokens)
+
+
+def structure(node: Node, label: str, ignored: frozenset[str]) -> list[Node | bytes]:
+    """A node as its label and children. The nesting keeps what ignored punctuation would say."""
+    if not node.child_count:
+        return [node.text or b""]
+    kept = [child for child in node.children if not child.is_extra and child.type not in ignored]
+    return [b"\x02" + label.encode(), *kept, b"\x03"]
+
+
+def _damage(root: Node) -> int:
+    return sum(node.end_byte - node.start_byte + 1 for node in errors(root))

@@ -1,0 +1,1 @@
+"""Records and views that every other layer shares."""

@@ -1,0 +1,140 @@
+"""A parsed file: all that a rule sees."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+from typing import TYPE_CHECKING, ClassVar
+
+from spirolo.model.records import Language, Span, Summary
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from spirolo.model.checks import Check
+    from spirolo.model.declarations import Declaration, Skip, Table
+    from spirolo.model.expressions import Expr
+    from spirolo.model.statements import Binding, Function, Step
+
+_LAYOUT = b" \t\n\f\\'\"`(),;"
+
+
+class SourceFile(ABC):
+    language: ClassVar[Language]
+    comment_start: ClassVar[re.Pattern[bytes]]
+
+    module: Function
+    root_suite: Declaration
+
+    def __init__(self, source: bytes, root: Node) -> None:
+        self.source = source
+        self.root = root
+        self.functions: list[Function] = []
+        self.checks: list[Check] = []
+        self.tests: list[Declaration] = []  # In source order.
+        self.suites: list[Declaration] = []
+        self.skips: list[Skip] = []
+        self.tables: list[Table] = []
+        self._contained: dict[tuple[bytes, ...], bool] = {}
+
+    @abstractmethod
+    def expression(self, node: Node, step: Step) -> Expr: ...
+
+    @abstractmethod
+    def lookup(self, name: str, step: Step) -> Binding | None: ...
+
+    @abstractmethod
+    def parameter_names(self, function: Function) -> list[str]: ...
+
+    @abstractmethod
+    def normal_form(self, node: Node) -> bytes:
+        """The code without layout, comments, quote style and redundant punctuation."""
+
+    @abstractmethod
+    def summary(self) -> Summary: ...
+
+    def text(self, node: Node) -> str:
+        return self.source[node.start_byte : node.end_byte].decode()
+
+    def contains(self, *words: bytes) -> bool:
+        """A quick way to rule a whole file out. Comments count too."""
+        found = self._contained.get(words)
+        if found is None:
+            found = self._contained[words] = any(word in self.source for word in words)
+        return found
+
+    def line_of(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset)
+
+    def span(self, node: Node) -> Span:
+        return Span(*self._position(node.start_byte), *self._position(node.end_byte))
+
+    def function_at(self, node: Node) -> Function | None:
+        return self._functions_by_node.get(node.id)
+
+    def test_at(self, node: Node) -> Declaration | None:
+        """The innermost test that the node is written in."""
+        index = bisect_right(self._test_starts, node.start_byte) - 1
+        nearest = self.tests[index].lineage() if index >= 0 else ()
+        return next((d for d in nearest if d.is_test and node.end_byte <= d.node.end_byte), None)
+
+    def comments(self, start: int, end: int) -> Iterator[Node]:
+        """The comments that begin in this range of bytes."""
+        while match := self.comment_start.search(self.source, start, end):
+            node = self.root.descendant_for_byte_range(*match.span())
+            start = match.end()
+            if node and node.type == "comment":
+                start = node.end_byte
+                yield node
+
+    def comments_near(self, node: Node) -> list[Node]:
+        """Those on the lines directly above the node, and on its first line."""
+        starts = self._line_starts
+        line = self.line_of(node.start_byte) - 1
+        found = list(self.comments(starts[line], starts[line + 1]))
+        while line > 0:
+            text = self.source[starts[line - 1] : starts[line]]
+            first = starts[line] - len(text.lstrip())
+            above = self.root.descendant_for_byte_range(first, first + 1) if text.strip() else None
+            if above is None or above.type != "comment":
+                break
+            found.append(above)
+            line = self.line_of(above.start_byte) - 1
+        return found
+
+    def code(self, start: int, end: int) -> bytes:
+        """This range of bytes without its comments."""
+        pieces = []
+        for comment in self.comments(start, end):
+            pieces.append(self.source[start : comment.start_byte])
+            start = comment.end_byte
+        return b" ".join([*pieces, self.source[start:end]])
+
+    def sketch(self, start: int, end: int) -> bytes:
+        """A quick stand-in for the normal form: code with equal forms has equal sketches."""
+        return self.code(start, end).translate(None, _LAYOUT)
+
+    def mentions(self, name: str, within: Node) -> int:
+        """How often the name stands in the node's code."""
+        word = rb"(?<![\w$])" + re.escape(name.encode()) + rb"(?![\w$])"
+        return len(re.findall(word, self.code(within.start_byte, within.end_byte)))
+
+    def _position(self, offset: int) -> tuple[int, int]:
+        line = self.line_of(offset)
+        return line, len(self.source[self._line_starts[line - 1] : offset].decode()) + 1
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.source.split(b"\n"))]
+
+    @cached_property
+    def _functions_by_node(self) -> dict[int, Function]:
+        return {function.node.id: function for function in self.functions}
+
+    @cached_property
+    def _test_starts(self) -> list[int]:
+        return [test.node.start_byte for test in self.tests]

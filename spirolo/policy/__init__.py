@@ -1,0 +1,1 @@
+"""What a team asks for: configuration, severities and gating."""

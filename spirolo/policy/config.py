@@ -1,0 +1,59 @@
+"""A project's configuration, as the rest of the program asks about it."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable
+from hashlib import sha256
+
+import msgspec
+
+from spirolo.policy.config_types import Level, Settings, level_in
+
+CONFIG_NAME = ".spirolorc.jsonc"
+
+
+class Config:
+    """`folder` holds the config file, and `root` the project. Both are absolute, with `/`."""
+
+    def __init__(
+        self, settings: Settings | None = None, folder: str = "/", root: str = "/"
+    ) -> None:
+        self._settings = settings = settings or Settings()
+        self._folder = folder
+        self._root = root
+        self.is_excluded = self._matcher(settings.exclude)
+        self._overrides = [(self._matcher(o.paths), o.rules) for o in settings.overrides]
+
+    @property
+    def digest(self) -> str:
+        return sha256(msgspec.json.encode(self._settings)).hexdigest()[:16]
+
+    def level(self, rule: str, path: str) -> Level | None:
+        """What is set for the rule at this path, which is relative to the root."""
+        for matches, rules in reversed(self._overrides):
+            if (level := level_in(rules, rule)) and matches(path):
+                return level
+        return level_in(self._settings.rules, rule)
+
+    def levels(self, rule: str) -> set[Level | None]:
+        """All that the rule is set to, at any path."""
+        overridden = {level_in(rules, rule) for _, rules in self._overrides} - {None}
+        return {level_in(self._settings.rules, rule), *overridden}
+
+    def _matcher(self, globs: tuple[str, ...]) -> Callable[[str], bool]:
+        if not globs:
+            return lambda path: False
+        from pathspec import GitIgnoreSpec
+
+        spec = GitIgnoreSpec.from_lines(_anchored(glob) for glob in globs)
+
+        def matches(path: str) -> bool:
+            relative = posixpath.relpath(posixpath.join(self._root, path), self._folder)
+            return not relative.startswith("../") and spec.match_file(relative)
+
+        return matches
+
+
+def _anchored(glob: str) -> str:
+    return glob[1:] if glob.startswith("./") else glob

@@ -1,0 +1,69 @@
+"""The shape of `.spirolorc.jsonc`. Both the reader and the JSON Schema come from these types."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from spirolo.model.rule import Rule
+from spirolo.rules.catalog import RULES
+
+Level = Literal["off", "info", "warn", "error"]
+_LevelUpToWarn = Literal["off", "info", "warn"]
+_GLOBS = "Patterns as in .gitignore, relative to this file's folder."
+
+
+class _Section(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class RuleSettings(_Section, frozen=True):
+    severity: Level | None = None
+
+
+class RuleSettingsUpToWarn(_Section, frozen=True):
+    severity: _LevelUpToWarn | None = None
+
+
+def _rule_field(rule: Rule) -> tuple[str, Any, Any]:
+    is_capped = rule.family == "unused-tests"
+    accepted: Any = _LevelUpToWarn | RuleSettingsUpToWarn if is_capped else Level | RuleSettings
+    described = Annotated[accepted | None, Meta(description=rule.summary)]
+    return rule.id.replace("-", "_"), described, msgspec.field(default=None, name=rule.id)
+
+
+if TYPE_CHECKING:
+    Rules = _Section
+else:
+    Rules = msgspec.defstruct("Rules", map(_rule_field, RULES.values()), bases=(_Section,))
+
+
+class Override(_Section, frozen=True):
+    """Other severities for some paths. The last override that matches wins."""
+
+    paths: Annotated[tuple[str, ...], Meta(description=_GLOBS)]
+    rules: Rules
+
+
+class Settings(_Section, frozen=True):
+    """The configuration of spirolo."""
+
+    schema: str | None = msgspec.field(default=None, name="$schema")
+    rules: Rules = Rules()
+    overrides: tuple[Override, ...] = ()
+    exclude: Annotated[tuple[str, ...], Meta(description=_GLOBS)] = ()
+
+
+def level_in(rules: Rules, rule: str) -> Level | None:
+    given: Level | RuleSettings | None = getattr(rules, rule.replace("-", "_"))
+    return given if given is None or isinstance(given, str) else given.severity
+
+
+def json_schema() -> str:
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    schema |= msgspec.json.schema(Settings)
+    return msgspec.json.format(msgspec.json.encode(schema)).decode() + "\n"
+
+
+if __name__ == "__main__":
+    print(json_schema(), end="")

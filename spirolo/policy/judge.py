@@ -1,0 +1,104 @@
+"""Applies tiers and configuration to an analysis. A pure function."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec import Struct, structs
+
+from spirolo.model.analysis import Analysis, Finding
+from spirolo.model.rule import Severity
+from spirolo.model.wording import counted
+from spirolo.policy import gating
+from spirolo.policy.config import Config
+from spirolo.policy.outcomes import Outcome, outcome_of
+from spirolo.rules.catalog import RULES
+from spirolo.trust.status import Row, StatusTable
+
+
+class View(Struct, frozen=True):
+    """What the user asked to see. It never changes a severity or the exit code."""
+
+    everything: bool = False
+    rules: tuple[str, ...] = ()
+
+
+class Graded(Struct, frozen=True):
+    finding: Finding
+    row: Row
+    severity: Severity
+
+
+class Judgement(Struct, frozen=True):
+    analysis: Analysis
+    view: View
+    shown: list[Graded]
+    left_out: list[Graded]
+    outcomes: list[Outcome]
+    notes: list[str]
+    gating: int
+    gating_rule_crashed: bool
+    status_digest: str
+    config_digest: str
+
+
+def judge(analysis: Analysis, table: StatusTable, config: Config, view: View) -> Judgement:
+    undecided = [u for u in analysis.undecided if config.level(u.rule, u.path) != "off"]
+    analysis = structs.replace(analysis, undecided=undecided)
+    graded = list(_graded(analysis, table, config))
+    counts = Counter((item.row.rule, item.row.language) for item in graded)
+    passed_over = (*analysis.unread, *analysis.not_tested, *undecided)
+    present = {*analysis.tests, *(place.language for place in passed_over)}
+    outcomes = [
+        outcome_of(table.row(rule.id, language), counts[rule.id, language], analysis, config)
+        for rule in RULES.values()
+        for language in rule.languages
+        if language in present
+    ]
+    crash_severities = (
+        gating.severity(RULES[c.rule], table.row(c.rule, c.language), config.level(c.rule, c.path))
+        for c in analysis.crashes
+    )
+    return Judgement(
+        analysis,
+        view,
+        [item for item in graded if _is_shown(item, view)],
+        [item for item in graded if not _is_shown(item, view)],
+        outcomes,
+        list(_notes(analysis, table, config)),
+        sum(gating.gates(item.severity) for item in graded),
+        any(map(gating.gates, crash_severities)),
+        table.digest,
+        config.digest,
+    )
+
+
+def _graded(analysis: Analysis, table: StatusTable, config: Config) -> Iterator[Graded]:
+    for finding in analysis.findings:
+        row = table.row(finding.rule, finding.language)
+        level = config.level(finding.rule, finding.path)
+        if severity := gating.severity(RULES[finding.rule], row, level):
+            yield Graded(finding, row, severity)
+
+
+def _is_shown(item: Graded, view: View) -> bool:
+    """What fails the run is always shown."""
+    if gating.gates(item.severity):
+        return True
+    if view.rules:
+        return item.finding.rule in view.rules
+    return view.everything or item.row.tier in ("proven", "advisory")
+
+
+def _notes(analysis: Analysis, table: StatusTable, config: Config) -> Iterator[str]:
+    for rule in RULES.values():
+        if note := gating.unapplied_note(rule, table, config):
+            yield note
+    for runner, files in sorted(Counter(file.reason for file in analysis.not_tested).items()):
+        yield f"not-tested: {counted(files, 'file')} of {runner}, a runner that is not supported"
+    if samples := analysis.samples:
+        files_text = counted(len(samples), "file")
+        yield f"not judged: sample, vendored or generated tests in {files_text}, such as {samples[0].path}"
+    for crash in analysis.crashes:
+        yield f"{crash.rule} did not finish on {crash.path}: {crash.reason}"

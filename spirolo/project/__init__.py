@@ -1,0 +1,1 @@
+"""What a project's layout, manifests and runner configuration say."""

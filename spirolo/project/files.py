@@ -1,0 +1,81 @@
+"""The files of a project, wherever they are stored."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any, Protocol
+
+from spirolo.model.errors import UnreadableError
+
+MAX_FILE_BYTES = 4 * 1024 * 1024
+TOO_LARGE = f"larger than {MAX_FILE_BYTES // 1024 // 1024} MiB"
+
+
+class FileSource(Protocol):
+    @property
+    def identity(self) -> str:
+        """Names the project, for the cache."""
+
+    def paths(self) -> list[str]:
+        """Every file, relative to the root and with `/`."""
+
+    def read(self, path: str) -> bytes:
+        """Raises `UnreadableError`."""
+
+
+class Files:
+    """Remembers what it has parsed, and which configuration files it could not."""
+
+    def __init__(self, source: FileSource) -> None:
+        self.source = source
+        self.paths = sorted(source.paths())
+        self.broken: dict[str, str] = {}
+        self._known = frozenset(self.paths)
+        self._parsed: dict[str, dict[str, Any]] = {}
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._known
+
+    def above(self, path: str, *names: str) -> Iterator[str]:
+        """The files with these names in the path's folder and those above, nearest first."""
+        for folder in folders_above(path):
+            yield from (folder + name for name in names if folder + name in self._known)
+
+    def text(self, path: str) -> str:
+        """Empty if the file cannot be read."""
+        try:
+            return self.source.read(path).decode("utf-8-sig").replace("\r\n", "\n")
+        except (UnreadableError, UnicodeDecodeError) as error:
+            self.broken[path] = str(error)
+            return ""
+
+    def parsed(self, path: str, parse: Callable[[str], Any]) -> dict[str, Any]:
+        """Empty if the file is not a mapping. `parse` raises `ValueError` for a broken one."""
+        if path not in self._parsed:
+            try:
+                content = parse(self.text(path))
+            except (ValueError, RecursionError) as error:
+                self.broken.setdefault(path, f"cannot be parsed: {error}")
+                content = None
+            self._parsed[path] = content if isinstance(content, dict) else {}
+        return self._parsed[path]
+
+
+def folder_of(path: str) -> str:
+    """With its closing slash, or empty for the root."""
+    return path[: path.rfind("/") + 1]
+
+
+def folders_above(path: str) -> Iterator[str]:
+    folder = folder_of(path)
+    yield folder
+    while folder:
+        folder = folder_of(folder[:-1])
+        yield folder
+
+
+def section(mapping: Any, *keys: str) -> dict[str, Any]:
+    """A nested mapping of a user's file. Empty if it is missing or something else."""
+    for key in keys:
+        mapping = mapping.get(key) if isinstance(mapping, dict) else None
+    return mapping if isinstance(mapping, dict) else {}

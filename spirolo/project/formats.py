@@ -1,0 +1,31 @@
+"""Parsers for configuration files. Each is imported only if the project has such a file."""
+
+from __future__ import annotations
+
+from typing import Any
+
+
+def toml(text: str) -> Any:
+    import tomllib
+
+    return tomllib.loads(text)
+
+
+def ini(text: str) -> Any:
+    import configparser
+
+    parser = configparser.ConfigParser(interpolation=None, strict=False, allow_no_value=True)
+    try:
+        parser.read_string(text)
+    except configparser.Error as error:
+        raise ValueError(error.message.splitlines()[0]) from error
+    return {name: dict(parser[name]) for name in parser.sections()}
+
+
+def jsonc(text: str) -> Any:
+    import pyjson5
+
+    try:
+        return pyjson5.decode(text) if text.strip() else {}
+    except pyjson5.Json5Exception as error:
+        raise ValueError(str(getattr(error, "message", "not JSON"))) from error

@@ -1,0 +1,108 @@
+"""Resolves an import to a project file: relative, through tsconfig, or to a workspace package."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from spirolo.project import formats, packages
+from spirolo.project.files import Files, folder_of, section
+from spirolo.project.layout import JAVASCRIPT_SUFFIXES
+
+_EMITTED_SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
+_BUILD_FOLDER = re.compile(r"^(\./)?(dist|lib|build|out)(/(esm|cjs|es|src|types))*/")
+
+
+class JavaScriptImports:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._resolved: dict[tuple[str, str], str | None] = {}
+
+    def resolve(self, specifier: str, importer: str) -> str | None:
+        key = specifier, folder_of(importer)
+        if key not in self._resolved:
+            found = (self._file(place) for place in self._places(specifier, importer))
+            self._resolved[key] = next(filter(None, found), None)
+        return self._resolved[key]
+
+    def _places(self, specifier: str, importer: str) -> Iterator[str]:
+        if specifier.startswith("."):
+            yield folder_of(importer) + specifier
+            return
+        for config in self._files.above(importer, "tsconfig.json", "jsconfig.json"):
+            for layer in self._layers(config):
+                options = section(self._files.parsed(layer, formats.jsonc), "compilerOptions")
+                base = f"{folder_of(layer)}{options.get('baseUrl', '.')}/"
+                yield from (base + place for place in _mapped(specifier, section(options, "paths")))
+                if "baseUrl" in options:
+                    yield base + specifier
+        for manifest in self._files.above(importer, "package.json"):
+            mapping = section(packages.manifest(manifest, self._files), "imports")
+            yield from (folder_of(manifest) + place for place in _mapped(specifier, mapping))
+        yield from self._in_workspace(specifier)
+
+    def _layers(self, config: str) -> list[str]:
+        """A tsconfig, those that it extends, and those beside it that it refers to."""
+        layers = [config]
+        for layer in layers:
+            content = self._files.parsed(layer, formats.jsonc)
+            for name in _strings([content.get("extends"), content.get("references")]):
+                path = posixpath.normpath(folder_of(layer) + name).removesuffix(".json") + ".json"
+                if path in self._files and path not in layers:
+                    layers.append(path)
+        return layers
+
+    def _in_workspace(self, specifier: str) -> Iterator[str]:
+        parts = specifier.split("/")
+        length = 2 if specifier.startswith("@") else 1
+        manifest = self._workspace.get("/".join(parts[:length]))
+        if manifest is None:
+            return
+        content, subpath = packages.manifest(manifest, self._files), parts[length:]
+        entries = list(_mapped("/".join([".", *subpath]), section(content, "exports")))
+        if not subpath:
+            entries += _strings([content.get(key) for key in ("source", "module", "main")])
+        plain = "/".join(subpath)
+        # An entry point usually names a build output, which is not committed.
+        for entry in (
+            *(_BUILD_FOLDER.sub("src/", e) for e in entries),
+            *entries,
+            f"src/{plain}",
+            plain,
+        ):
+            yield folder_of(manifest) + entry
+
+    @cached_property
+    def _workspace(self) -> dict[str, str]:
+        manifests = (p for p in reversed(self._files.paths) if p.endswith("package.json"))
+        return {str(packages.manifest(path, self._files).get("name")): path for path in manifests}
+
+    def _file(self, place: str) -> str | None:
+        place = posixpath.normpath(place)
+        if place in self._files and place.endswith(JAVASCRIPT_SUFFIXES):
+            return place
+        stems = (_EMITTED_SUFFIX.sub("", place), posixpath.normpath(f"{place}/index"))
+        paths = (stem + suffix for stem in stems for suffix in JAVASCRIPT_SUFFIXES)
+        return next((path for path in paths if path in self._files), None)
+
+
+def _mapped(specifier: str, mapping: dict[str, Any]) -> Iterator[str]:
+    """The targets of the patterns that match, the longest pattern first."""
+    for pattern in sorted(mapping, key=len, reverse=True):
+        prefix, star, suffix = pattern.partition("*")
+        if specifier == pattern or (
+            star and specifier.startswith(prefix) and specifier.endswith(suffix)
+        ):
+            rest = specifier[len(prefix) : len(specifier) - len(suffix)]
+            yield from (target.replace("*", rest) for target in _strings(mapping[pattern]))
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)

@@ -1,0 +1,48 @@
+"""A project's files, with the readers that interpret them."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from spirolo.model.records import ScanOptions
+from spirolo.project import layout
+from spirolo.project.files import Files, FileSource
+from spirolo.project.javascript_imports import JavaScriptImports
+from spirolo.project.javascript_runners import JavaScriptRunners
+from spirolo.project.pytest_config import PytestConfigs
+from spirolo.project.python_imports import PythonImports
+
+_PYTHON_MANIFESTS = (
+    "pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "noxfile.py", "requirements.txt",
+    "requirements-dev.txt", "requirements-test.txt",
+)  # fmt: skip
+
+
+class Project:
+    def __init__(self, source: FileSource) -> None:
+        self.files = Files(source)
+        self.pytest = PytestConfigs(self.files)
+        self.python_imports = PythonImports(self.files)
+        self.javascript_imports = JavaScriptImports(self.files)
+        self._names_pytest: dict[str, bool] = {}
+
+    @cached_property
+    def javascript_runners(self) -> JavaScriptRunners:
+        return JavaScriptRunners(self.files, self.javascript_imports)
+
+    def scan_options(self, path: str) -> ScanOptions:
+        if not path.endswith(".py"):
+            return ScanOptions(layout.may_be_javascript_test(path))
+        config = self.pytest.applying_to(path)
+        is_test_file = layout.is_named_for_unittest(path) or config.collects(path)
+        return ScanOptions(is_test_file, config.functions)
+
+    def uses_pytest(self, path: str) -> bool:
+        if self.pytest.applying_to(path).path or any(self.files.above(path, "conftest.py")):
+            return True
+        for manifest in self.files.above(path, *_PYTHON_MANIFESTS):
+            if manifest not in self._names_pytest:
+                self._names_pytest[manifest] = "pytest" in self.files.text(manifest)
+            if self._names_pytest[manifest]:
+                return True
+        return False

@@ -1,0 +1,97 @@
+"""Finds and reads the pytest configuration that applies to a file."""
+
+from __future__ import annotations
+
+import re
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
+
+from spirolo.project import formats
+from spirolo.project.files import Files, folder_of, section
+
+# In pytest's order. The first four count even when they are empty.
+_SECTIONS: dict[str, tuple[tuple[str, ...], ...]] = {
+    "pytest.toml": (("pytest",),),
+    ".pytest.toml": (("pytest",),),
+    "pytest.ini": (("pytest",),),
+    ".pytest.ini": (("pytest",),),
+    "pyproject.toml": (("tool", "pytest", "ini_options"), ("tool", "pytest")),
+    "tox.ini": (("pytest",),),
+    "setup.cfg": (("tool:pytest",),),
+}
+_WARNING_OPTION = re.compile(r"-W\s*['\"]?(\w+[^\s'\"]*)")
+_ANY_PYTEST_WARNING = ("", "Warning", "UserWarning", "PytestWarning")
+
+
+class PytestConfig(NamedTuple):
+    path: str | None = None
+    files: tuple[str, ...] = ("test_*.py", "*_test.py")
+    classes: tuple[str, ...] = ("Test",)
+    functions: tuple[str, ...] = ("test",)
+    strict_xfail: bool = False
+    warning_filters: tuple[str, ...] = ()
+    is_broken: bool = False
+
+    def collects(self, path: str) -> bool:
+        name = path.rpartition("/")[2]
+        return any(
+            fnmatchcase(f"/{path}", f"*/{glob}") if "/" in glob else fnmatchcase(name, glob)
+            for glob in self.files
+        )
+
+    def fails_on(self, warning: str) -> bool:
+        """The last filter that covers the whole category decides."""
+        for entry in reversed(self.warning_filters):
+            action, message, category, *_ = (*entry.split(":"), "", "")
+            name = category.strip().rpartition(".")[2]
+            if not message.strip() and name in (*_ANY_PYTEST_WARNING, warning):
+                return action.strip() == "error"
+        return False
+
+
+class PytestConfigs:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._by_folder: dict[str, PytestConfig] = {}
+
+    def applying_to(self, path: str) -> PytestConfig:
+        folder = folder_of(path)
+        if folder not in self._by_folder:
+            found = (
+                self._read(folder + name) for name in _SECTIONS if folder + name in self._files
+            )
+            own = next(filter(None, found), None)
+            inherited = self.applying_to(folder[:-1]) if folder and not own else PytestConfig()
+            self._by_folder[folder] = own or inherited
+        return self._by_folder[folder]
+
+    def _read(self, path: str) -> PytestConfig | None:
+        name = path.rpartition("/")[2]
+        is_its_own = "pytest" in name
+        if not is_its_own and "pytest" not in self._files.text(path):
+            return None
+        content = self._files.parsed(path, formats.toml if name.endswith(".toml") else formats.ini)
+        if path in self._files.broken:
+            return PytestConfig(path, is_broken=True)
+        options = next(filter(None, (section(content, *keys) for keys in _SECTIONS[name])), {})
+        return _from_options(path, options) if options or is_its_own else None
+
+
+def _from_options(path: str, options: dict[str, Any]) -> PytestConfig:
+    default = PytestConfig()
+    added = " ".join(_items(options.get("addopts")))
+    strict = (options[key] for key in ("strict_xfail", "xfail_strict", "strict") if key in options)
+    return PytestConfig(
+        path,
+        _items(options.get("python_files")) or default.files,
+        _items(options.get("python_classes")) or default.classes,
+        _items(options.get("python_functions")) or default.functions,
+        str(next(strict, "xfail_strict=true" in added.lower())).lower()
+        in ("true", "1", "yes", "on"),
+        (*_items(options.get("filterwarnings"), "\n"), *_WARNING_OPTION.findall(added)),
+    )
+
+
+def _items(value: Any, separator: str | None = None) -> tuple[str, ...]:
+    items = value.split(separator) if isinstance(value, str) else value
+    return tuple(str(i).strip() for i in items if str(i).strip()) if isinstance(items, list) else ()

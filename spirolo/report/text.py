@@ -1,0 +1,27 @@
+"""Keeps what users wrote from acting on a terminal or a CI log."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any
+
+import msgspec
+
+_CONTROL = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+# GitHub's runner obeys `::command::` at the start of a line, and `##[command]` anywhere.
+_WORKFLOW_COMMAND = re.compile(r"^\s*:(?=:)|#(?=#\[)")
+
+
+def plain(text: str) -> str:
+    """One line, with every control character spelled out."""
+    spelled = _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+    return _WORKFLOW_COMMAND.sub(lambda match: f"{match[0]}\\", spelled)
+
+
+def as_json(document: Any) -> str:
+    """In ASCII, so that no byte of it is a control character."""
+    compact = json.dumps(msgspec.to_builtins(document)).replace("##[", "#\\u0023[")
+    return msgspec.json.format(compact) + "\n"

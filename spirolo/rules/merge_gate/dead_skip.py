@@ -1,0 +1,157 @@
+"""dead-skip: a test is switched off for good, with nothing tracking it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from spirolo.model.declarations import Declaration, Skip
+from spirolo.model.expressions import Expr
+from spirolo.model.questions import (
+    AllowsVersionBelow,
+    IsInherited,
+    Needs,
+    Not,
+    XfailIsStrict,
+)
+from spirolo.model.rule import Rule, Suspect
+from spirolo.model.source import SourceFile
+from spirolo.rules.merge_gate import tracking
+
+_TRACK_IT = "Mend or delete the test, or name the issue that tracks it in the reason."
+_BY_HAND = re.compile(
+    r"\bmanual(ly)?\b|\bby hand\b|\bon[- ]demand\b|\b(un-?skip|enable|remove (the )?skip) (\w+ )?to\b",
+    re.IGNORECASE,
+)
+
+
+def check(file: SourceFile) -> Iterator[Suspect]:
+    for skip in file.skips:
+        if _is_under_a_condition(skip):
+            continue
+        suspect = _focus(skip) if skip.kind == "focus" else _switched_off(skip, file)
+        if suspect:
+            yield suspect
+
+
+def _focus(skip: Skip) -> Suspect:
+    message = f"`{skip.target.title}` is focused, so the tests around it do not run"
+    return Suspect("focus", skip.expr.node, message, "Remove the focus.")
+
+
+def _switched_off(skip: Skip, file: SourceFile) -> Suspect | None:
+    target, condition = skip.target, skip.condition
+    needs = () if condition is None else _always(condition, skip.applies_when)
+    if needs is None or skip.strict or not _holds_a_test(skip, file):
+        return None
+    notes = tracking.notes_on(skip, file)
+    if tracking.names_an_issue(notes) or _BY_HAND.search(notes):
+        return None
+    if file.language == "python" and target.is_test and target.suite and target.suite.name:
+        needs += (Not(IsInherited(target.suite.name, target.title)),)
+    subject = f"`{target.title}`" if target.title else "every test in this file"
+    node = skip.expr.node
+    if skip.kind == "xfail":
+        kind, message = "lax-xfail", f"{subject} may pass or fail, and no issue tracks that"
+        remedy = "Add `strict=True`, or name the issue that tracks it in the reason."
+        needs += (Not(XfailIsStrict()),) if skip.strict is None else ()
+    elif condition is None or condition.truth is not None:
+        kind, message = (
+            "unconditional-skip",
+            f"{subject} is always skipped, and no issue tracks that",
+        )
+        remedy = _TRACK_IT
+    else:
+        answer = "true" if skip.applies_when else "false"
+        kind, node = "constant-condition", condition.node
+        message = f"`{condition.brief}` is always {answer}, so {subject} never runs"
+        remedy = "Correct the condition, or delete the test."
+    return Suspect(kind, node, message, remedy, needs=needs, silences=target.node)
+
+
+def _is_under_a_condition(skip: Skip) -> bool:
+    """The declaration itself is made only sometimes, or by a helper on its caller's behalf."""
+    target = skip.target
+    step = target.step
+    if step is None:
+        return False
+    if (
+        step.kind != "define"
+        and not (step.value and step.value.chain()[-1].node.start_byte == target.node.start_byte)
+        and not (step.value and step.value.shape == "await")
+    ):
+        return True
+    for function in step.function.ancestors():
+        if step.is_inside("if", "switch", "try"):
+            return True
+        if any(
+            s.kind == "return"
+            for earlier in step.earlier
+            if earlier.kind == "if"
+            for s in earlier.walk()
+        ):
+            return True
+        if function.kind == "function" and function.passed_to_node is None:
+            return True
+        step = function.step or step
+    return False
+
+
+def _holds_a_test(skip: Skip, file: SourceFile) -> bool:
+    """An empty test is a note of work to do, and switches nothing off."""
+    target = skip.target
+    tests = [target] if target.is_test else [t for t in file.tests if target in t.lineage()]
+    return any(_has_content(test, skip) for test in tests)
+
+
+def _has_content(test: Declaration, skip: Skip) -> bool:
+    if test.function is None:
+        return len(test.modifiers) > 1
+    return any(s.kind != "pass" and s is not skip.expr.step for s in test.function.body.steps)
+
+
+def _always(condition: Expr, answer: bool) -> Needs | None:
+    """What must hold for the condition to give this answer every time. None if it may not."""
+    value = condition.resolved()
+    if value.shape == "not":
+        return _always(value.base, not answer)
+    if value.shape == ("or" if answer else "and"):
+        answers = (_always(operand, answer) for operand in value.operands(value.shape))
+        return next((needs for needs in answers if needs is not None), None)
+    if value.shape == "compare":
+        return _from_python_version(value) if answer else None
+    is_python = value.step.function.file.language == "python"
+    if is_python and value.shape in ("string", "template") and _is_evaluated(condition):
+        return () if answer and value.string == "True" else None
+    if value.shape in ("list", "set", "dict") and condition.shape == "name":
+        return None
+    known = value.known_type if value.shape in ("name", "function") else None
+    truth = True if known and known.type == "function" else value.truth
+    return () if truth is answer else None
+
+
+def _is_evaluated(condition: Expr) -> bool:
+    """pytest evaluates a condition that is given as a string."""
+    marks = (part for part in condition.step.expressions() if part.method in ("skipif", "xfail"))
+    return any(condition.node in (item.node for item in mark.parts) for mark in marks)
+
+
+def _from_python_version(comparison: Expr) -> Needs | None:
+    if comparison.operator not in (">=", ">"):
+        return None
+    left, right = comparison.parts
+    numbers = [part.text for part in right.parts] if right.shape == "tuple" else []
+    if left.origin != "sys.version_info" or not numbers or not all(map(str.isdecimal, numbers)):
+        return None
+    return (Not(AllowsVersionBelow("python", tuple(map(int, numbers)))),)
+
+
+RULE = Rule(
+    id="dead-skip",
+    family="merge-gate",
+    languages=("python", "javascript"),
+    own_severity="info",
+    summary="A test is switched off for good, with nothing tracking it.",
+    kinds=("unconditional-skip", "constant-condition", "lax-xfail", "focus"),
+    check=check,
+)

@@ -1,0 +1,147 @@
+"""duplicate-test: two tests, or two rows of a table, do exactly the same."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import TypeVar
+
+from spirolo.model.declarations import Declaration, Row, Table
+from spirolo.model.questions import Needs, SameSnapshots
+from spirolo.model.rule import Doubt, Rule, Suspect
+from spirolo.model.source import SourceFile
+from spirolo.model.statements import Function
+from spirolo.rules import flow, titles
+from spirolo.rules.unused_tests import context
+
+_Item = TypeVar("_Item")
+_REPEATS_ON_PURPOSE = (
+    r"again|twice|second (time|run|call|test|render|request)|still|subsequent|repeat|idempot"
+    r"|isolat|leak|persist|between|across|previous|rollback|rolled|clean ?up|fresh|independent"
+)
+_READS_OWN_NAME = re.compile(
+    rb"_testMethodName|self\.id\(\)|request\.(node|function)|currentTestName|testInfo|test\.info\(\)"
+    rb"|this\.test\b|\btask\.name|\bt\.name|__doc__|[cC]assette|\bvcr\b|[sS]creenshot|regression"
+)
+_USES_SNAPSHOTS = re.compile(
+    rb"(?<!Inline)Snapshot\b(?!\.)|\bsnapshot\b(?![(\s]*[(.])|assert_match"
+)
+_DIFFERS_EACH_TIME = re.compile(
+    r"rand|uuid|fake|now|time|next|create|make|build|gen", re.IGNORECASE
+)
+
+
+def check(file: SourceFile) -> Iterator[Suspect | Doubt]:
+    bodies = [(test, test.function) for test in file.tests if test.function]
+    for group in _equal(bodies, _outline, _sketch, _form, _context):
+        (original, body), *copies = group
+        if _does_something(body):
+            yield from (s for copy, _ in copies if (s := _copy(copy, original, body)))
+    for table in file.tables:
+        yield from _repeated_rows(table, file)
+
+
+def _equal(items: Iterable[_Item], *keys: Callable[[_Item], Hashable]) -> list[list[_Item]]:
+    """Groups that agree on every key. A later, dearer key is only asked of those still alike."""
+    groups = [list(items)]
+    for key in keys:
+        refined: list[list[_Item]] = []
+        for group in groups:
+            by_key: dict[Hashable, list[_Item]] = {}
+            for item in group:
+                by_key.setdefault(key(item), []).append(item)
+            refined += [alike for alike in by_key.values() if len(alike) > 1]
+        groups = refined
+    return groups
+
+
+def _outline(item: tuple[Declaration, Function]) -> Hashable:
+    body = item[1]
+    return len(body.steps), len(body.checks), body.is_async
+
+
+def _sketch(item: tuple[Declaration, Function]) -> Hashable:
+    body = item[1]
+    steps = body.body.steps
+    return body.file.sketch(steps[0].node.start_byte, steps[-1].node.end_byte) if steps else b""
+
+
+def _form(item: tuple[Declaration, Function]) -> Hashable:
+    body = item[1]
+    return tuple(body.file.normal_form(step.node) for step in body.body.steps)
+
+
+def _context(item: tuple[Declaration, Function]) -> Hashable:
+    return context.of(item[0])
+
+
+def _does_something(body: Function) -> bool:
+    """Placeholders are all alike, and are no copies."""
+    return any(
+        any(check.is_real for check in step.checks)
+        or not (step.checks or flow.is_logging(step) or step.kind in ("pass", "raise", "return"))
+        for step in body.steps
+    ) and not any(skip.target.function is body for skip in body.file.skips)
+
+
+def _copy(copy: Declaration, original: Declaration, body: Function) -> Suspect | None:
+    file = body.file
+    code = file.code(body.node.start_byte, body.node.end_byte)
+    if file.language == "python" and copy.name == original.name:
+        return None  # The later one replaces the earlier, which then never runs.
+    if _READS_OWN_NAME.search(code) or context.depends_on_order(original, copy):
+        return None
+    if any(titles.says(test, _REPEATS_ON_PURPOSE, with_suites=True) for test in (original, copy)):
+        return None
+    needs: Needs = (
+        (SameSnapshots(original.name, copy.name),) if _USES_SNAPSHOTS.search(code) else ()
+    )
+    if copy.title == original.title:
+        message = f"`{copy.title}` is written twice, with the same body"
+        remedy = "Delete one of the two."
+    else:
+        message = (
+            f"`{copy.title}` has the same body as `{original.title}`, so its title is untested"
+        )
+        remedy = "Make it test what its title says, or delete it."
+    related = ((original.title_node, "the same body"),)
+    return Suspect("same-body", copy.title_node, message, remedy, related, needs)
+
+
+def _repeated_rows(table: Table, file: SourceFile) -> Iterator[Suspect]:
+    def sketch(row: Row) -> Hashable:
+        return tuple(file.sketch(v.node.start_byte, v.node.end_byte) for v in row.values)
+
+    def form(row: Row) -> Hashable:
+        return tuple(value.form for value in row.values)
+
+    if titles.says(table.target, _REPEATS_ON_PURPOSE):
+        return
+    for first, *repeats in _equal(table.rows, sketch, form):
+        if len(repeats) + 1 == len(table.rows) > 2 or not _is_fixed(first):
+            continue
+        for row in repeats:
+            yield Suspect(
+                "repeated-row",
+                row.node,
+                f"this row of `{table.target.title}` repeats an earlier one",
+                "Give it the case that it was meant to have, or delete it.",
+                ((first.node, "the same values"),),
+            )
+
+
+def _is_fixed(row: Row) -> bool:
+    """Equal code gives equal values."""
+    calls = [p for value in row.values for p in value.walk() if p.shape in ("call", "new")]
+    return not any(not call.args or _DIFFERS_EACH_TIME.match(call.base.name) for call in calls)
+
+
+RULE = Rule(
+    id="duplicate-test",
+    family="unused-tests",
+    languages=("python", "javascript"),
+    own_severity="info",
+    summary="Two tests, or two rows of a table, do exactly the same.",
+    kinds=("same-body", "repeated-row"),
+    check=check,
+)

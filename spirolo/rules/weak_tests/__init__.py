@@ -1,0 +1,1 @@
+"""Rules about tests that pass on wrong code."""

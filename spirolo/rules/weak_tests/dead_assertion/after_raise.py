@@ -1,0 +1,107 @@
+"""Checks that follow the raising call inside `raises` or a `toThrow` callback."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from spirolo.model.checks import Check
+from spirolo.model.expressions import Expr
+from spirolo.model.rule import Doubt, Suspect
+from spirolo.model.source import SourceFile
+from spirolo.model.statements import Block, Step
+from spirolo.rules import flow
+
+_RAISED_BY_READING = re.compile(
+    r"(Attribute|Key|Index|Lookup|Type|NotImplemented)Error|DoesNotExist"
+)
+_ALIAS = re.compile(r"\bas\s+(\w+)\s*\)?$")
+
+
+def find(file: SourceFile) -> Iterator[Suspect | Doubt]:
+    for raises in file.checks:
+        if raises.claim == "raises" and (block := _guarded_block(raises)):
+            if len(block.steps) > 1 and (verdict := _judge(raises, block)):
+                yield verdict
+
+
+def _guarded_block(raises: Check) -> Block | None:
+    step = raises.step
+    if step.kind != "with":
+        callback = raises.subject.function if raises.style != "pytest" and raises.subject else None
+        return callback.body if callback and callback.kind == "function" else None
+    if (
+        raises.subject is None
+        or "Assertion" in raises.subject.text
+        or "fail" in raises.subject.text
+    ):
+        return None
+    # A manager inside `raises` may be what raises, as it exits. A patch does not.
+    inner = [value for value in step.values if value.node.start_byte > raises.node.start_byte]
+    block = step.blocks[0]
+    while block.steps and block.steps[-1].kind == "with" and not block.steps[-1].checks:
+        inner += block.steps[-1].values
+        block = block.steps[-1].blocks[0]
+    return block if all("patch" in manager.text for manager in inner) else None
+
+
+def _judge(raises: Check, block: Block) -> Suspect | Doubt | None:
+    trailing: list[Step] = []
+    for step in reversed(block.steps):
+        if not step.checks or step.blocks:
+            break
+        trailing.insert(0, step)
+    if not trailing or len(trailing) == len(block.steps):
+        return None
+    act = trailing[0].earlier[-1]
+    checks = [check for step in trailing for check in step.checks]
+    if not all(check.is_real for check in checks) or not _may_raise(act):
+        return None
+    if not _reads_the_error(raises, trailing[0]):
+        if any(_runs_code(check) for check in checks):
+            return None
+        if any(_may_raise_by_reading(check, raises, act) for check in checks):
+            return Doubt(checks[0].node, "reading the checked value may be what is meant to raise")
+    return Suspect(
+        "after-raise",
+        checks[0].node,
+        "this check never runs: the error that the test requires is raised before it",
+        "Move it after the block that requires the error.",
+        ((act.node, "the error leaves the block here or earlier"),),
+    )
+
+
+def _may_raise(act: Step) -> bool:
+    if act.kind == "raise" or flow.is_logging(act):
+        return False
+    return any(flow.calls_code(value) for step in act.walk() for value in step.values)
+
+
+def _reads_the_error(raises: Check, step: Step) -> bool:
+    """It uses the `as` name, which has no value until the block has ended."""
+    file = step.function.file
+    aliases = (_ALIAS.search(file.text(head)) for head in raises.step.heads)
+    return any(file.mentions(alias[1], step.node) for alias in aliases if alias)
+
+
+def _operands(check: Check) -> list[Expr]:
+    if check.style == "mock":
+        return []
+    if check.expr is None:
+        return [check.subject] if check.subject else []
+    return [arg for link in check.expr.chain() for arg in link.args]
+
+
+def _runs_code(check: Check) -> bool:
+    is_helper = check.style in ("pytest", "wait", "query", "supertest")
+    return is_helper or any(flow.calls_code(operand) for operand in _operands(check))
+
+
+def _may_raise_by_reading(check: Check, raises: Check, act: Step) -> bool:
+    error = raises.subject.text if raises.step.kind == "with" and raises.subject else ""
+    parts = [part for operand in _operands(check) for part in operand.walk()]
+    reads = any(part.shape in ("member", "index", "call", "binary") for part in parts)
+    if _RAISED_BY_READING.search(error):
+        return reads or act.kind == "assign"
+    # A lazy result, such as a response or a query, may only fail once it is read.
+    return reads and act.kind != "expression"

@@ -1,0 +1,181 @@
+"""Checks whose failure a handler catches and drops."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from spirolo.model.checks import Check
+from spirolo.model.expressions import Expr
+from spirolo.model.rule import Suspect
+from spirolo.model.statements import Block, Function, Step
+from spirolo.rules import flow
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_CATCHES_ASSERTIONS = frozenset({"Exception", "BaseException", "AssertionError"})
+_ANY_ERROR = frozenset({"Error", "Exception", "BaseException"})
+_SKIPS = frozenset({"skip", "skipTest", "SkipTest", "xfail"})
+_A_GUARD = re.compile(r"should|expected|must|did ?n|not reach|unreachable|never", re.IGNORECASE)
+
+
+def by_try(step: Step) -> Suspect | None:
+    body, *rest = step.blocks
+    handler = next((block for block in rest if _catches_assertions(block)), None)
+    if handler is None or (effect := _effect(handler)) is None or _is_deliberate(step, handler):
+        return None
+    steps = [inner for inner in body.walk() if not _has_own_handler(inner, step)]
+    caught = [inner for inner in steps if _is_caught_by(inner, handler)]
+    if guard := next((inner for inner in caught[-1:] if _is_guard(inner)), None):
+        if not any(check.is_real for inner in caught for check in inner.checks):
+            message = "this failure is caught by its own handler, so no error is required"
+            remedy = "Use the runner's check for an error, and name the error."
+            return Suspect(
+                "swallowed", guard.node, message, remedy, ((handler.node, "caught here"),)
+            )
+    checking = flow.first_checking(caught)
+    if checking is None:
+        return None
+    return _lost(checking.node, handler.node, effect)._replace(needs=checking.needs)
+
+
+def by_suppress(step: Step) -> Suspect | None:
+    for manager in step.values:
+        if manager.method == "suppress" and manager.base.origin == "contextlib.suppress":
+            names = {arg.name for arg in manager.args}
+            checks = [check for check in step.blocks[0].all_checks() if check.is_real]
+            if checks and not names.isdisjoint(_CATCHES_ASSERTIONS) and not step.is_inside("loop"):
+                return _lost(checks[0].node, manager.node, "drops")
+    return None
+
+
+def by_catch(call: Expr, handler: Function) -> Suspect | None:
+    """`promise.then(checks).catch(() => {})`"""
+    if not flow.is_unused(call) or _effect(handler.body) != "drops":
+        return None
+    if any(
+        step.kind == "return" and step.heads and not flow.is_logging(step) for step in handler.steps
+    ):
+        return None
+    callbacks = (
+        arg.function for link in call.chain() if link.method == "then" for arg in link.args
+    )
+    checks = [check for callback in callbacks if callback for check in callback.checks]
+    if any(flow.has_callback_parameter(f) for f in call.step.function.ancestors()):
+        return None
+    check = next((check for check in checks if check.is_real), None)
+    return _lost(check.node, handler.node, "drops") if check else None
+
+
+def accepts_any_error(check: Check, error: str | None) -> bool:
+    """It holds for a failed assertion as for any other error."""
+    if check.fixed_result:
+        return True
+    subject, expected, claim = check.subject, check.expected, str(check.claim)
+    if subject and subject.method == "isinstance" and claim == "truthy" and len(subject.args) == 2:
+        (subject, expected), claim = subject.args, "instance"
+    elif sides := check.comparison():
+        subject, claim, expected = sides
+    if subject is None or subject.text not in (error, f"{error}.message", f"str({error})"):
+        return False
+    if claim == "instance":
+        return expected is not None and expected.name in _ANY_ERROR
+    if claim == "is not":
+        return expected is not None and expected.shape in ("null", "undefined")
+    return claim in ("truthy", "defined", "not-null", "exists")
+
+
+def _lost(check: Node, handler: Node, effect: str) -> Suspect:
+    related = ((handler, "caught here"),)
+    if effect == "skips":
+        message = "when this check fails, the handler reports a skip instead"
+        return Suspect(
+            "turned-into-skip", check, message, "Move the check out of the `try`.", related
+        )
+    message = "when this check fails, the handler catches it and the test passes"
+    remedy = "Move the check out of the handler's reach, or let the error go on."
+    return Suspect("swallowed", check, message, remedy, related)
+
+
+def _catches_assertions(block: Block) -> bool:
+    names = block.caught
+    return block.role == "handler" and (not names or not _CATCHES_ASSERTIONS.isdisjoint(names))
+
+
+def _effect(handler: Block) -> str | None:
+    """`drops` or `skips`. None if the handler may pass the failure on, or record it."""
+    effect = "drops"
+    for step in handler.walk():
+        call = flow.statement_call(step) or (step.value if step.kind == "raise" else None)
+        if call and (call.method or call.name) in _SKIPS:
+            effect = "skips"
+        elif step.checks:
+            if not all(accepts_any_error(check, handler.caught_as) for check in step.checks):
+                return None
+        elif step.kind == "return":
+            if call and not flow.is_logging(step):
+                return None
+        elif step.kind not in ("pass", "if", "import", "jump") and not flow.is_logging(step):
+            return None
+    return effect
+
+
+def _is_deliberate(step: Step, handler: Block) -> bool:
+    """A retry, or a failure that is expected and whose absence fails the test."""
+    inside = [inner for block in step.blocks for inner in block.walk()]
+    if step.is_inside("loop") and any(inner.kind in ("jump", "return") for inner in inside):
+        return True
+    if any(block.role == "else" and block.steps for block in step.blocks):
+        return True
+    # What the body does after its checks may be seen later: a flag, or a way out.
+    leaves = any(inner.kind == "return" for inner in inside)
+    later = [inner for inner in step.following() if flow.can_fail_the_test(inner)]
+    if leaves and any(_is_guard(inner) for inner in later):
+        return True
+    file = step.function.file
+    body = list(step.blocks[0].walk())
+    first = next((index for index, inner in enumerate(body) if inner.checks), 0)
+    written = {name for inner in body[first + 1 :] if (name := _written_name(inner))}
+    if any(file.mentions(name, inner.node) for name in written for inner in later):
+        return True
+    is_counted = any(check.claim == "counts" for check in step.function.checks)
+    return (is_counted and not handler.all_checks()) or flow.has_callback_parameter(step.function)
+
+
+def _written_name(step: Step) -> str:
+    value = step.value
+    if value and step.kind == "assign":
+        return value.parts[0].chain()[-1].name if value.parts else ""
+    is_collecting = value and value.method in ("append", "push", "add", "set")
+    return value.chain()[-1].name if value and is_collecting else ""
+
+
+def _has_own_handler(inner: Step, outer: Step) -> bool:
+    for block in inner.enclosing_blocks():
+        owner = block.owner
+        if owner is None or owner is outer:
+            break
+        if owner.checks or (owner.kind == "try" and block.role == "body" and len(owner.blocks) > 1):
+            return True
+        if any("subTest" in value.text for value in owner.values):
+            return True
+    return False
+
+
+def _is_caught_by(step: Step, handler: Block) -> bool:
+    """pytest's own failures derive from `BaseException`. A soft check throws nothing."""
+    if any(
+        check.expr and "soft" in (link.name for link in check.expr.chain()) for check in step.checks
+    ):
+        return False
+    if any(check.style == "pytest" and check.claim != "other" for check in step.checks):
+        return not handler.caught or "BaseException" in handler.caught
+    return not any(check.style in ("query", "wait") for check in step.checks)
+
+
+def _is_guard(step: Step) -> bool:
+    """It fails the test for having got this far."""
+    if step.kind == "raise" and not step.checks:
+        return _A_GUARD.search(step.function.file.text(step.node)) is not None
+    return any(check.fixed_result is False for check in step.checks)

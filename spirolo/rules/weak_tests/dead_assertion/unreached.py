@@ -1,0 +1,91 @@
+"""Checks that control never reaches: after a `return`, or in a function that nothing calls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from spirolo.model.rule import Suspect
+from spirolo.model.source import SourceFile
+from spirolo.model.statements import Function, Step
+from spirolo.rules import flow, titles
+
+_EXITS = frozenset({"return", "raise", "jump"})
+_ABOUT_TYPES = r"types?\b|typing|typescript|compil|infer"
+
+
+def find(file: SourceFile) -> Iterator[Suspect]:
+    for test in file.tests:
+        body = test.function
+        if body is None:
+            continue
+        for function in body.descendants() if body.children else (body,):
+            found = [
+                s for step in function.steps if step.kind in _EXITS and (s := _after_exit(step))
+            ]
+            if function is not body and function.checks and (suspect := _never_called(function)):
+                found.append(suspect)
+            if found and not titles.says(test, _ABOUT_TYPES, with_suites=True):
+                yield from found
+
+
+def _after_exit(exit_step: Step) -> Suspect | None:
+    if exit_step is exit_step.block.steps[-1]:
+        return None
+    # Code after a skip is dead-skip's to judge.
+    steps_before = (*exit_step.earlier[-1:], exit_step)
+    if any(value.text.lower().count("skip") for step in steps_before for value in step.values):
+        return None
+    checking = flow.first_checking(inner for step in exit_step.later for inner in step.walk())
+    if checking is None:
+        return None
+    keyword = exit_step.function.file.text(exit_step.node).split(maxsplit=1)[0].strip(";")
+    return Suspect(
+        "after-return",
+        checking.node,
+        f"this check never runs: a `{keyword.partition('(')[0]}` always comes first",
+        "Move the check up, or remove what cuts it off.",
+        ((exit_step.node, "control leaves here"),),
+        checking.needs,
+    )
+
+
+def _never_called(function: Function) -> Suspect | None:
+    step, file = function.step, function.file
+    check = next((check for check in function.checks if check.is_real), None)
+    if (
+        step is None
+        or check is None
+        or function.passed_to_node
+        or not _is_abandoned(function, step)
+    ):
+        return None
+    if b"@ts-expect-error" in (step.node.text or b"") or file.mentions(
+        "locals", step.function.node
+    ):
+        return None
+    name = f"`{function.name}`" if function.name else "the function that holds it"
+    return Suspect(
+        "never-called",
+        check.node,
+        f"this check never runs: {name} is never called",
+        "Call the function, or move its checks into the test.",
+        ((step.node, "defined here"),),
+    )
+
+
+def _is_abandoned(function: Function, step: Step) -> bool:
+    outer, value = step.function, step.value
+    if outer.kind != "function" or function.decorator_nodes:
+        return False
+    name = function.name
+    if step.kind in ("expression", "return"):
+        is_whole_statement = value is not None and value.node == function.node
+        return is_whole_statement and (step.kind == "expression" or flow.is_test_body(outer))
+    if step.kind == "assign" and value and value.node.type == "variable_declarator":
+        target, *assigned = value.parts
+        name = target.name if assigned and assigned[0].node == function.node else ""
+    elif step.kind != "define":
+        return False
+    # A test that is nested in another is an orphan, not a helper.
+    is_helper = bool(name) and not name.startswith(("test", "_"))
+    return is_helper and function.file.mentions(name, outer.node) == 1

@@ -1,0 +1,78 @@
+"""An expected value that is passed where the failure message goes."""
+
+from __future__ import annotations
+
+import re
+
+from spirolo.model.checks import Check
+from spirolo.model.expressions import COLLECTIONS, Expr
+from spirolo.model.questions import IsProjectCode, Not
+from spirolo.model.rule import Suspect
+from spirolo.rules import titles
+
+_PREDICATE_NAME = re.compile(
+    r"\b(is|has|have|can|should|was|did|are|ok|okay|success\w*|valid\w*|exists?|match\w*|found"
+    r"|equals?|contains?|includes?|test|search|all|any|some|every|isinstance|issubclass|hasattr"
+    r"|startswith|endswith|allclose|check\w*|verify|compare|done|ready|condition|\w+ed)\b"
+)
+_VALUE_NAME = re.compile(
+    r"\b(len|length|size|count|status|code|type|id|pk|name|title|text|value|url|email|slug|path"
+    r"|state|label|content|username|version|total)$"
+)
+_NOT_A_WORD = re.compile(r"[\d/@.]")
+
+
+def judge(check: Check) -> Suspect | None:
+    message, subject = check.message, check.subject
+    if message is None or subject is None or check.claim not in ("truthy", "falsy"):
+        return None
+    if _is_predicate(subject) or not _is_expected_value(message, subject, check.claim == "truthy"):
+        return None
+    origin = check.expr.base.origin if check.expr and check.style == "unittest" else None
+    return Suspect(
+        "expected-as-message",
+        message.node,
+        f"`{message.brief}` is only the failure message: `{subject.brief}` is never compared with it",
+        "Use an equality check.",
+        needs=(Not(IsProjectCode(origin)),) if origin else (),
+    )
+
+
+def _is_predicate(subject: Expr) -> bool:
+    subject = subject.unawaited()
+    if subject.shape in ("compare", "not", "and", "or", "true", "false"):
+        return True
+    if _PREDICATE_NAME.search(_last_words(subject)):
+        return True
+    known = subject.known_type
+    return known is not None and known.type == "boolean"
+
+
+def _is_expected_value(value: Expr, subject: Expr, wants_truth: bool) -> bool:
+    names_a_value = _VALUE_NAME.search(_last_words(subject)) is not None
+    if value.shape in ("true", "false", "null", "undefined"):
+        return value.truth is not wants_truth and value.shape != "null"
+    if value.shape == "number" or (value.shape in COLLECTIONS and value.is_literal):
+        # `assertFalse(items, [])` asks for much the same as it appears to.
+        return wants_truth or bool(value.truth)
+    if not wants_truth:
+        return False
+    if (text := value.string) is not None:
+        is_token = bool(text) and " " not in text and text.lower() not in subject.text.lower()
+        return is_token and (names_a_value or _NOT_A_WORD.search(text) is not None)
+    if value.shape not in ("name", "member", "index", "call") or value.form == subject.form:
+        return False
+    described = _last_words(value)
+    if re.search(r"\b(msg|message|reason|error|err|description|hint)s?\b", described):
+        return False
+    return (
+        re.search(r"\b(expect|want)", described) is not None
+        or (names_a_value and described == _last_words(subject))
+        or (subject.method == "type" and value.shape in ("name", "member"))
+        or (names_a_value and value.shape == "member" and value.name.isupper())
+    )
+
+
+def _last_words(expr: Expr) -> str:
+    key = expr.parts[-1].string if expr.shape == "index" else None
+    return titles.words(key or expr.name or expr.method)

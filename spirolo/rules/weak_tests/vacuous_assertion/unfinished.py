@@ -1,0 +1,69 @@
+"""Checks that are begun and never carried out."""
+
+from __future__ import annotations
+
+from spirolo.model.checks import Check
+from spirolo.model.expressions import Expr
+from spirolo.model.rule import Suspect
+from spirolo.rules import flow
+
+# With this many arguments there is no callable, and the result is a context manager.
+_MANAGER_ARGUMENTS = {
+    **dict.fromkeys(("raises", "warns", "assertRaises", "assertWarns"), 1),
+    **dict.fromkeys(("assertRaisesRegex", "assertRaisesMessage"), 2),
+    **dict.fromkeys(("assertWarnsRegex", "assertWarnsMessage"), 2),
+}
+_PRESENCE = frozenset({"toBeInTheDocument", "toBeTruthy", "toBeDefined", "toBeOnTheScreen"})
+
+
+def judge(check: Check) -> Suspect | None:
+    expr = check.expr
+    if expr is None:
+        return _asserted_manager(check)
+    if check.flaw:
+        return _flawed(check, expr) if flow.is_unused(expr) else None
+    if check.name in _MANAGER_ARGUMENTS and check.step.kind == "expression":
+        return None if flow.is_expected_to_raise(check.step) else _not_entered(expr, check.name)
+    return None
+
+
+def _flawed(check: Check, expr: Expr) -> Suspect | None:
+    subject = check.subject
+    is_about_presence = check.flaw == "no-matcher" or check.name in _PRESENCE
+    is_negated = any(link.name == "not" for link in expr.chain())
+    if subject and is_about_presence and not is_negated and _throws_if_absent(subject):
+        return None
+    if check.flaw == "uncalled":
+        message = f"`{check.name}` is never called, so nothing is checked"
+        return Suspect("uncalled-check", expr.node, message, f"Call it: `{check.name}(...)`.")
+    message = f"`{expr.brief}` has no matcher, so nothing is checked"
+    return Suspect("no-matcher", expr.node, message, "Add a matcher after the closing parenthesis.")
+
+
+def _throws_if_absent(subject: Expr) -> bool:
+    """`expect(getByText("a"))` fails when the text is missing, which is all that it says."""
+    query = subject.resolved()
+    if query.shape == "await":
+        return query.base.method.startswith(("findBy", "findAllBy", "getBy", "getAllBy", "waitFor"))
+    is_on_page = any(link.name == "page" for link in query.chain())
+    return query.method.startswith(("getBy", "getAllBy")) and not is_on_page
+
+
+def _asserted_manager(check: Check) -> Suspect | None:
+    subject = check.subject
+    if subject and subject.shape == "call" and subject.method in ("raises", "warns"):
+        is_pytest = subject.base.origin == f"pytest.{subject.method}"
+        return _not_entered(subject, subject.method) if is_pytest else None
+    return None
+
+
+def _not_entered(call: Expr, name: str) -> Suspect | None:
+    args = call.args
+    if len(args) != _MANAGER_ARGUMENTS[name] or any(arg.shape == "spread" for arg in args):
+        return None
+    if not set(call.fields) <= {"match", "msg"}:
+        return None
+    message = f"`{call.brief}` is never entered, so it requires nothing"
+    return Suspect(
+        "raises-not-entered", call.node, message, "Put the call that fails under `with`."
+    )

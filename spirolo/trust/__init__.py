@@ -1,0 +1,1 @@
+"""How far each rule is trusted: the status table, verdicts and tiers."""

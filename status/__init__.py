@@ -1,0 +1,1 @@
+"""The status table, installed as `spirolo_status`."""

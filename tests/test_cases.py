@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -5,7 +6,8 @@ import pytest
 from spirolo.calibration import cases
 from spirolo.rules.catalog import RULES
 
-CASES = cases.load(Path(__file__).parent.parent / "rules")
+RULES_FOLDER = Path(__file__).parent.parent / "rules"
+CASES = cases.load(RULES_FOLDER)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda c: f"{c.rule}/{c.language}/{c.name}")
@@ -18,3 +20,21 @@ def test_case_gives_exactly_the_wanted_findings(case):
 def test_every_kind_has_a_defect_case(rule):
     wanted = {mark.kind for case in CASES if case.rule == rule.id for mark in case.wanted()}
     assert wanted == set(rule.kinds)
+
+
+@pytest.mark.parametrize("rule", RULES.values(), ids=list(RULES))
+def test_page_describes_the_rule_and_each_kind(rule):
+    page = (RULES_FOLDER / rule.id / "README.md").read_text(encoding="utf-8")
+    assert rule.summary in page
+    assert f"Own severity: `{rule.own_severity}`" in page
+    assert tuple(re.findall(r"^### (.+)", page, re.MULTILINE)) == rule.kinds
+
+
+@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize(("fence", "path"), [("python", "test_it.py"), ("js", "it.test.js")])
+def test_example_on_the_page_gives_the_findings_that_it_marks(rule, fence, path):
+    page = (RULES_FOLDER / rule / "README.md").read_text(encoding="utf-8")
+    code = page.split(f"```{fence}\n")[1].split("```")[0]
+    files = {path: code, "package.json": '{"devDependencies": {"jest": "^29"}}'}
+    example = cases.Case(rule, fence, "page", files)
+    assert example.found() == example.wanted() != []

@@ -41,8 +41,20 @@ class Answers:
             case q.IsAsync(origin):
                 symbol = self._symbols.resolve(origin, path)
                 return symbol.definition.is_async if isinstance(symbol, Found) else _no(symbol)
+            case q.IsFunction(origin):
+                symbol = self._symbols.resolve(origin, path)
+                return (
+                    symbol.definition.kind == "function"
+                    if isinstance(symbol, Found)
+                    else _no(symbol)
+                )
             case q.Asserts(origin):
                 return self._asserts(origin, path)
+            case q.ToolingMentions(text):
+                files = self._project.files
+                workflows = (p for p in files.paths if p.startswith(".github/workflows/"))
+                scripts = files.above(path, "package.json", "Makefile", ".gitlab-ci.yml")
+                return any(text in files.text(file) for file in (*workflows, *scripts))
             case q.IsProjectCode(origin):
                 return isinstance(self._symbols.resolve(origin, path), Found)
             case q.ComesFrom(origin, prefixes):
@@ -118,7 +130,7 @@ def why_unknown(question: q.Question) -> str:
     match question:
         case q.Not(inner) | q.AnyOf((inner, *_)):
             return why_unknown(inner)
-        case q.IsAsync(origin) | q.Asserts(origin) | q.ComesFrom(origin, _):
+        case q.IsAsync(origin) | q.IsFunction(origin) | q.Asserts(origin) | q.ComesFrom(origin, _):
             return f"cannot tell what `{origin.replace('|', ': ').removeprefix('@.')}` is or gives"
         case q.IsInherited():
             return "a base class could not be read"

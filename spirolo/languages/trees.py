@@ -27,7 +27,7 @@ def children(node: Node) -> list[Node]:
 
 def field(node: Node, name: str) -> Node:
     """A child that the grammar requires. Broken code may lack it: the last child stands in."""
-    return node.child_by_field_name(name) or node.child(node.child_count - 1) or node
+    return node.child_by_field_name(name) or (node.children or [node])[-1]
 
 
 def text(node: Node) -> str:

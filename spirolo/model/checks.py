@@ -18,7 +18,7 @@ Claim = Literal[
 ]  # fmt: skip
 Style = Literal[
     "statement", "unittest", "pytest", "mock", "expect", "chai", "assert", "supertest", "query",
-    "wait",
+    "wait", "web",
 ]  # fmt: skip
 Flaw = Literal["no-matcher", "uncalled"]
 _PLAIN = frozenset({"true", "false", "number", "string", "null", "undefined"})

@@ -22,6 +22,10 @@ class IsAsync(_Question, frozen=True):
     origin: str
 
 
+class IsFunction(_Question, frozen=True):
+    origin: str
+
+
 class Asserts(_Question, frozen=True):
     """This is a test helper that makes a check, itself or through another helper."""
 
@@ -65,6 +69,12 @@ class AllowsVersionBelow(_Question, frozen=True):
     version: tuple[int, ...]
 
 
+class ToolingMentions(_Question, frozen=True):
+    """A CI workflow, a Makefile or a package script holds this text."""
+
+    text: str
+
+
 class SetupRequiresAssertions(_Question, frozen=True):
     """The runner's set-up fails every test that makes no check."""
 
@@ -96,7 +106,9 @@ class AnyOf(_Question, frozen=True):
 
 Question = (
     IsAsync
+    | IsFunction
     | Asserts
+    | ToolingMentions
     | IsProjectCode
     | ComesFrom
     | MemberIsDefined

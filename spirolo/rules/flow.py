@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
-from spirolo.model.questions import AnyOf, Asserts, Needs
+from spirolo.model.questions import Asserts, Needs
 from spirolo.model.statements import Function, Step
 
 if TYPE_CHECKING:
@@ -16,11 +15,10 @@ if TYPE_CHECKING:
 
 _LOGGERS = re.compile(r"_*(console|log|logger|logging|traceback|warnings|debug)", re.IGNORECASE)
 _PURE_BUILTINS = frozenset(
-    {
-        "len", "str", "repr", "int", "isinstance", "type", "list", "tuple", "set", "sorted", "any",
-        "all", "lower", "upper", "strip", "startswith", "endswith",
-    }
-)  # fmt: skip
+    {"len", "str", "repr", "int", "isinstance", "type", "list", "tuple", "set", "sorted"}
+)
+_PURE_METHODS = frozenset({"lower", "upper", "strip", "startswith", "endswith"})
+_NAMED_AS_A_CHECK = re.compile(r"_*(assert|expect|check|verify|validate|ensure|should)")
 _IGNORES_RESULT = frozenset({"forEach", "waitFor", "act", "setTimeout", "step"})
 
 
@@ -28,7 +26,6 @@ class Checking(NamedTuple):
     """A check, or a call to a helper that makes one if `needs` hold."""
 
     node: Node
-    step: Step
     needs: Needs = ()
 
 
@@ -40,10 +37,25 @@ def statement_call(step: Step) -> Expr | None:
 
 
 def is_dropped(expr: Expr) -> bool:
-    """It is a whole statement, and is not awaited."""
-    step = expr.step
-    value = step.value if step.kind == "expression" else None
+    """It is not awaited, and is a whole statement or the value of a name that nothing reads."""
+    value = _unread_value(expr.step)
     return value is not None and value.shape != "await" and value.node == expr.node
+
+
+def _unread_value(step: Step) -> Expr | None:
+    value = step.value if step.kind in ("expression", "assign") else None
+    if value is None or step.kind == "expression":
+        return value
+    name, *assigned = value.parts or [value]
+    binding = name.binding
+    if not assigned or binding is None or binding.step is not step or binding.writes != 1:
+        return None
+    function = step.function
+    is_local = name.name in (step.block.bindings or function.body.bindings or ())
+    is_unread = (
+        function.kind == "function" and function.file.mentions(name.name, function.node) == 1
+    )
+    return assigned[-1] if is_local and is_unread else None
 
 
 def is_unused(expr: Expr) -> bool:
@@ -79,10 +91,14 @@ def is_logging(step: Step) -> bool:
 def calls_code(expr: Expr) -> bool:
     """It calls something other than a plain builtin such as `len`."""
     return any(
-        part.shape in ("new", "await")
-        or (part.shape == "call" and part.method not in _PURE_BUILTINS)
+        part.method not in (_PURE_METHODS if part.receiver else _PURE_BUILTINS)
         for part in expr.walk()
+        if part.shape in ("call", "new", "await")
     )
+
+
+def is_named_as_a_check(call: Expr) -> bool:
+    return _NAMED_AS_A_CHECK.match(call.method) is not None
 
 
 def can_fail_the_test(step: Step) -> bool:
@@ -93,49 +109,47 @@ def can_fail_the_test(step: Step) -> bool:
 
 
 def first_checking(steps: Iterable[Step]) -> Checking | None:
-    """The first real check among the steps. With none, the helpers that may hold one."""
-    imported: list[tuple[Expr, str]] = []
+    """The first real check among the steps. With none, the first helper named as one."""
+    helper_call = None
     for step in steps:
         if check := next((check for check in step.checks if check.is_real), None):
-            return Checking(check.node, step)
-        if step.checks or (call := statement_call(step)) is None:
+            return Checking(check.node)
+        call = None if step.checks or helper_call else statement_call(step)
+        if call is None or not is_named_as_a_check(call):
             continue
         if helper := call.base.function:
-            if any(check.is_real for check in helper.checks):
-                return Checking(call.node, step)
+            helper_call = Checking(call.node) if any(c.is_real for c in helper.checks) else None
         elif origin := call.base.origin:
-            imported.append((call, origin))
-    if not imported:
-        return None
-    call = imported[-1][0]
-    asked = tuple(dict.fromkeys(Asserts(origin) for _, origin in imported))
-    return Checking(call.node, call.step, (AnyOf(asked),))
+            helper_call = Checking(call.node, (Asserts(origin),))
+    return helper_call
 
 
-def has_callback_parameter(function: Function) -> bool:
-    """It is a JavaScript test that takes `done`, or the executor of a promise."""
-    if function.file.language == "python" or function.parameters is None:
-        return False
-    if function.step and any(
-        part.shape == "new" and any(arg.node == function.node for arg in part.args)
-        for part in function.step.expressions()
-    ):
-        return True
-    test = function.file.test_at(function.node)
-    if test is None or test.function is not function:
-        return False
-    # Other parameters are rows, fixtures or a context. Only a callback is called or handed on.
-    last = function.parameter_names[-1:]
-    if not last or not last[0]:
-        return False
-    code = function.file.code(function.body.node.start_byte, function.body.node.end_byte)
-    is_called = re.search(rb"(?<![\w$.])%s\s*\(" % re.escape(last[0].encode()), code)
-    return last[0] in ("done", "cb", "callback") or (is_called is not None and not _is_tabled(test))
-
-
-def _is_tabled(test: Declaration) -> bool:
-    return (
-        any(table.target is test for table in test.step.function.file.tables)
-        if test.step
-        else False
+def ends_by_callback(function: Function) -> bool:
+    """It runs in a JavaScript test that takes `done`, or in the executor of a promise."""
+    return function.file.language != "python" and any(
+        _is_executor(outer) or _takes_done(outer) for outer in function.ancestors()
     )
+
+
+def _is_executor(function: Function) -> bool:
+    made = (
+        (part for part in function.step.expressions() if part.shape == "new")
+        if function.step
+        else ()
+    )
+    return any(arg.node == function.node for promise in made for arg in promise.args)
+
+
+def _takes_done(function: Function) -> bool:
+    """Other parameters are rows, fixtures or a context. Only a callback is called or handed on."""
+    file = function.file
+    name = "".join(function.parameter_names[-1:])
+    if not name or not is_test_body(function):
+        return False
+    if name in ("done", "cb", "callback"):
+        return True
+    body = function.body.node
+    used = rb"(?<![\w$.])%s\s*[(,)]" % re.escape(name.encode())
+    is_row = any(table.target.function is function for table in file.tables)
+    is_context = is_row or name in ("t", "ctx", "context", "testInfo")
+    return not is_context and re.search(used, file.code(body.start_byte, body.end_byte)) is not None

@@ -117,24 +117,31 @@ def _expectation(
     if entry not in ("expect", "soft", "poll", "element"):
         return None
     args = call.args
-    is_foreign = module is not None and module not in _KNOWN_EXPECTS and "expect" in module
-    # The `unexpected` library takes its matcher as a string; `sinon.mock(a).expects` has none.
-    if (
-        is_foreign
-        or not args
-        or (args[1:] and (args[1].string or "").startswith(("to ", "not to")))
-    ):
+    if not args or _is_another_expect(call, tail, module):
         return Check(expr.step, expr, "expect", entry, "other")
-    if not tail and call.base.shape == "member" and call.base.base.name not in ("chai", "expect"):
-        return Check(expr.step, expr, "supertest", "expect", "other")
     is_jest = any(_JEST_MATCHER.match(link.name) for link in tail[:3])
     check = _matched(expr, args[0], tail, "expect" if is_jest or not tail else "chai")
     check.message = args[1] if len(args) > 1 else None
     if entry in ("poll", "element"):
         check.claim, check.subject, check.expected = "other", None, None
-    if check.style == "expect" and (entry == "poll" or check.name in matchers.PLAYWRIGHT_WAITS):
-        check.promise = check.promise or _in_playwright(module)
+    is_waiting = entry == "poll" or check.name in matchers.PLAYWRIGHT_WAITS
+    if is_waiting and check.promise is None and (needs := _in_playwright(module)) is not None:
+        check.style, check.promise = "web", needs
     return check
+
+
+def _is_another_expect(call: Expr, tail: list[Expr], module: str | None) -> bool:
+    """Other libraries name a function `expect` too, and need no matcher after it."""
+    if module is not None and module not in _KNOWN_EXPECTS and "expect" in module:
+        return True
+    if tail or (module and module in _KNOWN_EXPECTS):
+        return False
+    # `unexpected` takes its matcher as words; a request or a mock has `expect` as a method.
+    words = call.args[1].string if len(call.args) > 1 else None
+    receiver = call.receiver
+    return " " in (words or "") or (
+        receiver is not None and receiver.name not in ("chai", "expect")
+    )
 
 
 def _in_playwright(module: str | None) -> Needs | None:

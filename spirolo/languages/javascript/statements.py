@@ -29,6 +29,8 @@ _KINDS: dict[str, StepKind] = {
     "continue_statement": "jump",
     "import_statement": "import",
     "export_statement": "other",
+    **dict.fromkeys(("type_alias_declaration", "interface_declaration"), "other"),
+    **dict.fromkeys(("enum_declaration", "ambient_declaration", "function_signature"), "other"),
     "if_statement": "if",
     "try_statement": "try",
     "switch_statement": "switch",
@@ -118,13 +120,16 @@ class Reader:
                 step.block, Binding(function.name, "definition", step, function=function)
             )
         elif kind == "other":
-            step.heads = node.children_by_field_name("value")
+            step.heads = (
+                node.children_by_field_name("value") if node.type == "export_statement" else ()
+            )
         else:
             self._read_compound(step, node)
         self._scan(list(step.heads), step)
 
     def _read_compound(self, step: Step, node: Node) -> None:
-        step.blocks = blocks = []
+        blocks: list[Block] = []
+        step.blocks = blocks
         if step.kind == "if":
             self._read_if(step, node, blocks)
         elif step.kind == "loop":

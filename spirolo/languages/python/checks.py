@@ -48,7 +48,7 @@ _MOCK_METHODS = re.compile(
     r"assert_(not_(called|awaited)|(called|awaited)(_once)?(_with)?|any_(call|await)"
     r"|has_(calls|awaits))"
 )
-_NAME_OF_A_CHECK = re.compile(r"_*(assert|expect$)")
+_NAME_OF_A_CHECK = re.compile(r"_*assert")
 _CHECK_ENDINGS = re.compile(rb"assert|fail|raises|warns|deprecated_call|RaisesGroup|expect")
 
 
@@ -92,7 +92,9 @@ def _check(value: Expr, step: Step) -> Check | None:
             return Check(step, expr, "mock", name, "other", callee.base)
     if claim := _PYTEST.get(callee.origin or ""):
         return Check(step, expr, "pytest", name, claim, next(iter(expr.args), None))
-    if _NAME_OF_A_CHECK.match(name) or (name.startswith(("to_", "not_to_")) and _is_expect(callee)):
+    if name.startswith(("to_", "not_to_")) and _is_expect(callee):
+        return Check(step, expr, "web", name, "other")
+    if _NAME_OF_A_CHECK.match(name):
         return Check(step, expr, "pytest", name, "other")
     return None
 

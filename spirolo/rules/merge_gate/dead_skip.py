@@ -9,25 +9,31 @@ from spirolo.model.declarations import Declaration, Skip
 from spirolo.model.expressions import Expr
 from spirolo.model.questions import (
     AllowsVersionBelow,
+    IsFunction,
     IsInherited,
     Needs,
     Not,
+    ToolingMentions,
     XfailIsStrict,
 )
 from spirolo.model.rule import Rule, Suspect
 from spirolo.model.source import SourceFile
+from spirolo.model.statements import Step
+from spirolo.rules import flow, titles
 from spirolo.rules.merge_gate import tracking
 
 _TRACK_IT = "Mend or delete the test, or name the issue that tracks it in the reason."
 _BY_HAND = re.compile(
-    r"\bmanual(ly)?\b|\bby hand\b|\bon[- ]demand\b|\b(un-?skip|enable|remove (the )?skip) (\w+ )?to\b",
+    r"\b(manual(ly)?|by hand|on[- ]demand|(un-?skip|enable|remove (the )?skip) (\w+ )?to)\b",
     re.IGNORECASE,
 )
+_A_BENCHMARK = r"perf\b|performance|bench"
+_TITLE_TAG = re.compile(r"\[([A-Z][A-Z_-]{3,})\]")
 
 
 def check(file: SourceFile) -> Iterator[Suspect]:
     for skip in file.skips:
-        if _is_under_a_condition(skip):
+        if _is_under_a_condition(skip.target):
             continue
         suspect = _focus(skip) if skip.kind == "focus" else _switched_off(skip, file)
         if suspect:
@@ -47,6 +53,10 @@ def _switched_off(skip: Skip, file: SourceFile) -> Suspect | None:
     notes = tracking.notes_on(skip, file)
     if tracking.names_an_issue(notes) or _BY_HAND.search(notes):
         return None
+    if titles.says(target, _A_BENCHMARK):
+        return None
+    # A job may rewrite the skips that carry a tag, and run those tests.
+    needs += tuple(Not(ToolingMentions(tag)) for tag in _TITLE_TAG.findall(target.title))
     if file.language == "python" and target.is_test and target.suite and target.suite.name:
         needs += (Not(IsInherited(target.suite.name, target.title)),)
     subject = f"`{target.title}`" if target.title else "every test in this file"
@@ -69,32 +79,29 @@ def _switched_off(skip: Skip, file: SourceFile) -> Suspect | None:
     return Suspect(kind, node, message, remedy, needs=needs, silences=target.node)
 
 
-def _is_under_a_condition(skip: Skip) -> bool:
+def _is_under_a_condition(target: Declaration) -> bool:
     """The declaration itself is made only sometimes, or by a helper on its caller's behalf."""
-    target = skip.target
     step = target.step
     if step is None:
         return False
-    if (
-        step.kind != "define"
-        and not (step.value and step.value.chain()[-1].node.start_byte == target.node.start_byte)
-        and not (step.value and step.value.shape == "await")
-    ):
+    if step.kind != "define" and not _is_whole_statement(target, step):
         return True
     for function in step.function.ancestors():
-        if step.is_inside("if", "switch", "try"):
-            return True
-        if any(
-            s.kind == "return"
-            for earlier in step.earlier
-            if earlier.kind == "if"
-            for s in earlier.walk()
+        is_helper = function.kind == "function" and function.passed_to_node is None
+        ways_out = (inner for earlier in step.earlier for inner in earlier.walk())
+        if (
+            is_helper
+            or step.is_inside("if", "switch", "try")
+            or any(s.kind == "return" for s in ways_out)
         ):
-            return True
-        if function.kind == "function" and function.passed_to_node is None:
             return True
         step = function.step or step
     return False
+
+
+def _is_whole_statement(target: Declaration, step: Step) -> bool:
+    call = flow.statement_call(step)
+    return call is not None and any(link.node == target.node for link in call.chain())
 
 
 def _holds_a_test(skip: Skip, file: SourceFile) -> bool:
@@ -125,6 +132,13 @@ def _always(condition: Expr, answer: bool) -> Needs | None:
         return () if answer and value.string == "True" else None
     if value.shape in ("list", "set", "dict") and condition.shape == "name":
         return None
+    if (
+        answer
+        and value.shape in ("name", "member")
+        and not value.function
+        and (origin := value.origin)
+    ):
+        return (IsFunction(origin),)
     known = value.known_type if value.shape in ("name", "function") else None
     truth = True if known and known.type == "function" else value.truth
     return () if truth is answer else None

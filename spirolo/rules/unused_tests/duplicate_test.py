@@ -17,6 +17,7 @@ from spirolo.rules.unused_tests import context
 _Item = TypeVar("_Item")
 _REPEATS_ON_PURPOSE = (
     r"again|twice|second (time|run|call|test|render|request)|still|subsequent|repeat|idempot"
+    r"|^(test )?(\d+|[a-z]|one|two|first|second)$"
     r"|isolat|leak|persist|between|across|previous|rollback|rolled|clean ?up|fresh|independent"
 )
 _READS_OWN_NAME = re.compile(
@@ -91,8 +92,12 @@ def _copy(copy: Declaration, original: Declaration, body: Function) -> Suspect |
         return None  # The later one replaces the earlier, which then never runs.
     if _READS_OWN_NAME.search(code) or context.depends_on_order(original, copy):
         return None
-    if any(titles.says(test, _REPEATS_ON_PURPOSE, with_suites=True) for test in (original, copy)):
+    if any(
+        titles.says(d, _REPEATS_ON_PURPOSE) for test in (original, copy) for d in test.lineage()
+    ):
         return None
+    if any(b"@ts-" in (test.node.text or b"") for test in (original, copy)):
+        return None  # The compiler reads these comments, so they are part of the test.
     needs: Needs = (
         (SameSnapshots(original.name, copy.name),) if _USES_SNAPSHOTS.search(code) else ()
     )

@@ -38,6 +38,7 @@ RULE = Rule(
         "only-in-handler",
         "in-thread",
         "dropped-promise",
+        "unawaited-web-check",
     ),
     check=check,
 )

@@ -20,9 +20,9 @@ _ALIAS = re.compile(r"\bas\s+(\w+)\s*\)?$")
 
 def find(file: SourceFile) -> Iterator[Suspect | Doubt]:
     for raises in file.checks:
-        if raises.claim == "raises" and (block := _guarded_block(raises)):
-            if len(block.steps) > 1 and (verdict := _judge(raises, block)):
-                yield verdict
+        block = _guarded_block(raises) if raises.claim == "raises" else None
+        if block and len(block.steps) > 1 and (verdict := _judge(raises, block)):
+            yield verdict
 
 
 def _guarded_block(raises: Check) -> Block | None:
@@ -93,7 +93,7 @@ def _operands(check: Check) -> list[Expr]:
 
 
 def _runs_code(check: Check) -> bool:
-    is_helper = check.style in ("pytest", "wait", "query", "supertest")
+    is_helper = check.style in ("pytest", "wait", "query", "supertest", "web")
     return is_helper or any(flow.calls_code(operand) for operand in _operands(check))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from spirolo.model.declarations import Declaration
 from spirolo.model.rule import Suspect
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function
@@ -15,20 +16,18 @@ def find(file: SourceFile) -> Iterator[Suspect]:
         return
     for test in file.tests:
         for function in test.function.descendants() if test.function else ():
-            if _runs_with_the_test(function, test.function):
-                for step in function.steps:
-                    if step.kind == "try":
-                        suspect = swallowed.by_try(step) or only_in_handler.of_try(step, test)
-                    else:
-                        suspect = swallowed.by_suppress(step) if step.kind == "with" else None
-                    if suspect:
-                        yield suspect
-            call = function.passed_to
-            if call and call.method == "catch":
-                if suspect := swallowed.by_catch(call, function) or only_in_handler.of_catch(
-                    call, function, test
-                ):
-                    yield suspect
+            yield from filter(None, _in_function(function, test))
+
+
+def _in_function(function: Function, test: Declaration) -> Iterator[Suspect | None]:
+    for step in function.steps if _runs_with_the_test(function, test.function) else ():
+        if step.kind == "try":
+            yield swallowed.by_try(step) or only_in_handler.of_try(step, test)
+        elif step.kind == "with" and not step.checks:
+            yield swallowed.by_suppress(step)
+    call = function.passed_to
+    if call and call.method == "catch":
+        yield swallowed.by_catch(call, function) or only_in_handler.of_catch(call, function, test)
 
 
 def _runs_with_the_test(function: Function, body: Function | None) -> bool:

@@ -17,9 +17,14 @@ from spirolo.rules.weak_tests.dead_assertion.swallowed import accepts_any_error
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_TOLERATES_BOTH = r"graceful|either|may\b|might|if present|crash|(no|not|never|without|\w+n't) (rais|throw|error|except|fail)"
+_TOLERATES_SUCCESS = re.compile(
+    r"\b(graceful|either\b|may\b|might|acceptable|crash|if (it|no|we get|present)\b"
+    r"|(no|not|never|without|\w+n't) (rais|throw|error|except|fail))"
+)
 _ENDS_THE_ATTEMPT = re.compile(r"fail|unreach|never|should|assert|expect|reject", re.IGNORECASE)
-_DENIES = re.compile(r"\bnot\b|Not[A-Z]|!=|assertFalse|doesNot")
+_DENIES = re.compile(
+    r"\bnot\b|Not[A-Z]|!=|\(\s*!|assertFalse|[iI]s ?None|toBe(Undefined|Null|Falsy)"
+)
 
 
 def of_try(step: Step, test: Declaration) -> Suspect | None:
@@ -56,29 +61,23 @@ def _check_of_the_error(handler: Block, error: str | None) -> Check | None:
     if error is None or any(step.kind == "raise" for step in handler.walk()):
         return None
     file = handler.function.file
-    checks = [check for step in handler.steps for check in step.checks if check.is_real]
-    if not any(
-        file.mentions(error, step.node) for step in handler.steps if not flow.is_logging(step)
-    ):
-        return None
-    for check in checks:
-        if not _DENIES.search(file.text(check.node)) and not accepts_any_error(check, error):
-            return check
+    names = [error]
+    for step in handler.steps:
+        if not any(file.mentions(name, step.node) for name in names):
+            continue
+        for check in step.checks:
+            is_positive = check.is_real and not _DENIES.search(file.text(check.node))
+            if is_positive and not accepts_any_error(check, error):
+                return check
+        if step.kind == "assign" and (assignment := step.value):
+            names += (part.name for part in assignment.parts[0].walk() if part.name)
     return None
 
 
 def _unless_guarded(check: Check, step: Step, test: Declaration, attempt: Node) -> Suspect | None:
     file = step.function.file
-    if titles.says(test, _TOLERATES_BOTH) or step.is_inside("if", "try"):
+    if _tolerates_success(step, test) or _is_error_required(step, test):
         return None
-    if any(flow.has_callback_parameter(function) for function in step.function.ancestors()):
-        return None
-    if any(other.claim == "counts" and _applies_to(other, test) for other in file.checks):
-        return None
-    for later in step.following():
-        is_in_handler = any(block.role == "handler" for block in later.enclosing_blocks())
-        if not is_in_handler and (flow.can_fail_the_test(later) or flow.first_checking([later])):
-            return None
     needs: Needs = () if file.language == "python" else (Not(SetupRequiresAssertions()),)
     return Suspect(
         "only-in-handler",
@@ -90,6 +89,26 @@ def _unless_guarded(check: Check, step: Step, test: Declaration, attempt: Node) 
     )
 
 
-def _applies_to(count: Check, test: Declaration) -> bool:
-    """A count in the test itself, or in a hook or helper outside every test."""
-    return count.step.function.file.test_at(count.node) in (test, None)
+def _tolerates_success(step: Step, test: Declaration) -> bool:
+    """The title or a comment says that both outcomes are fine, or the attempt is optional."""
+    file = step.function.file
+    comments = (
+        *file.comments_near(step.node),
+        *file.comments(step.node.start_byte, step.node.end_byte),
+    )
+    said = titles.words(" ".join([test.title, *map(file.text, comments)]))
+    return _TOLERATES_SUCCESS.search(said) is not None or step.is_inside("if", "try")
+
+
+def _is_error_required(step: Step, test: Declaration) -> bool:
+    """Something else may fail the test when no error comes."""
+    file = step.function.file
+    if flow.ends_by_callback(step.function) or any(
+        c.claim == "raises" for c in step.function.checks
+    ):
+        return True
+    # A count of checks applies from the test itself, and from a hook or helper outside every test.
+    if any(c.claim == "counts" and file.test_at(c.node) in (test, None) for c in file.checks):
+        return True
+    later = [s for s in step.following() if all(b.role != "handler" for b in s.enclosing_blocks())]
+    return any(map(flow.can_fail_the_test, later)) or flow.first_checking(later) is not None

@@ -14,8 +14,7 @@ from spirolo.model.statements import Function, Step
 from spirolo.rules import flow
 
 _KIND = "dropped-promise"
-_DROPS_PROMISES = frozenset({"forEach", "map", "act", "step"})
-_TIMERS = frozenset({"setTimeout", "setImmediate"})
+_AWAIT_IT = "Put `await` before it."
 _SIGNALS = re.compile(r"done|resolve|reject|cb|callback|next|finish|end", re.IGNORECASE)
 
 
@@ -25,32 +24,39 @@ def find(file: SourceFile) -> Iterator[Suspect]:
         return
     for test in file.tests:
         for function in test.function.descendants() if test.function else ():
-            for step in function.steps:
-                if step.kind == "expression" and not step.checks and (suspect := _helper(step)):
-                    yield suspect
-            if not is_python and function.checks and (suspect := _callback(function)):
+            plain = (s for s in function.steps if s.kind == "expression" and not s.checks)
+            yield from filter(None, map(_helper, plain))
+            if function.checks and (suspect := _callback(function)):
                 yield suspect
-    for check in () if is_python else file.checks:
+    for check in file.checks:
         if check.promise is not None and (suspect := _check(check, check.promise)):
             yield suspect
 
 
 def _check(check: Check, needs: Needs) -> Suspect | None:
+    """A check that is itself a promise."""
     expr = check.expr
-    if expr is None or check.flaw or not (flow.is_dropped(expr) or _is_returned_in_vain(expr)):
+    if expr is None or check.flaw:
+        return None
+    if _is_settled_unseen(expr):
+        return _hidden_by_all_settled(check)
+    if not (flow.is_dropped(expr) or _is_returned_in_vain(expr)):
         return None
     callback = check.subject.function if check.style == "wait" and check.subject else None
     if check.name == "waitFor" and not (callback and callback.all_checks()):
         return None
-    if _waits_by_callback(expr.step.function):
+    if flow.ends_by_callback(expr.step.function):
         return None
+    if check.style == "web":
+        message = f"`{check.name}` is not awaited, so any later state of the page can satisfy it"
+        return Suspect("unawaited-web-check", expr.node, message, _AWAIT_IT, needs=needs)
     if check.style == "supertest":
         message = "this request is neither awaited nor ended, so it is never sent or checked"
     else:
         message = (
-            f"`{check.name}` gives a promise that nothing awaits, so the test does not wait for it"
+            f"`{check.name}` gives a promise that nothing awaits, so the test can pass without it"
         )
-    return Suspect(_KIND, expr.node, message, "Put `await` before it.", needs=needs)
+    return Suspect(_KIND, expr.node, message, _AWAIT_IT, needs=needs)
 
 
 def _is_returned_in_vain(expr: Expr) -> bool:
@@ -63,63 +69,53 @@ def _is_returned_in_vain(expr: Expr) -> bool:
 def _helper(step: Step) -> Suspect | None:
     """A call to an async helper that holds checks."""
     call = step.value
-    if call is None or call.shape != "call" or _waits_by_callback(step.function):
+    if call is None or call.shape != "call":
         return None
     callee = call.base
-    helper, needs = callee.function, ()
-    asked: Needs = needs
-    if helper:
+    needs: Needs = ()
+    if helper := callee.function:
         if not any(check.is_real for check in helper.checks) or _reports_itself(helper):
             return None
     elif origin := callee.origin:
-        asked = (Asserts(origin),)
+        needs = (Asserts(origin),)
     else:
         return None
     known = call.known_type
-    if known is None or known.type != "promise":
+    if known is None or known.type != "promise" or flow.ends_by_callback(step.function):
         return None
     name = "this async function" if callee.shape == "function" else f"`{callee.brief}`"
-    message = f"{name} holds checks and is not awaited, so the test passes without them"
-    return Suspect(
-        _KIND, call.node, message, "Put `await` before it.", needs=(*asked, *known.needs)
-    )
+    message = f"{name} holds checks and is not awaited, so the test can pass without them"
+    return Suspect(_KIND, call.node, message, _AWAIT_IT, needs=(*needs, *known.needs))
 
 
 def _callback(function: Function) -> Suspect | None:
     """A callback with checks, whose promise or timer is abandoned."""
     call = function.passed_to
-    check = next((check for check in function.checks if check.is_real), None)
-    if call is None or check is None or _reports_itself(function):
-        return None
-    step = call.step
-    if _waits_by_callback(step.function):
+    check = next((check for check in function.checks if check.is_real), None) if call else None
+    if call is None or check is None:
         return None
     if function.is_async and _is_settled_unseen(call):
-        message = "`Promise.allSettled` hides the failure of this check, and its result is unread"
-        return Suspect(
-            _KIND, check.node, message, "Use `Promise.all`.", ((step.node, "settled here"),)
-        )
-    if function.is_async and call.method in _DROPS_PROMISES and _is_abandoned(call):
-        message = f"nothing awaits the async callback of `{call.method}`, so the test passes without this check"
-        remedy = (
-            "Use `for...of` with `await`." if call.method in ("forEach", "map") else "Await it."
-        )
-    elif call.method in ("then", "catch") and _ends_unawaited(call):
-        message = f"nothing awaits this `{call.method}`, so the test passes without this check"
-        remedy = "Await or return the promise."
-    elif call.method in _TIMERS and flow.is_dropped(call) and _is_last_in_test(step):
-        message = f"the test ends before `{call.method}` runs this check"
-        remedy = "Await the delay in the test, or advance fake timers."
-    else:
+        return _hidden_by_all_settled(check)
+    remedy = _remedy_if_abandoned(call, function)
+    if remedy is None or _reports_itself(function) or flow.ends_by_callback(call.step.function):
         return None
+    message = f"nothing waits for `{call.method}`'s callback, so the test can pass without it"
     return Suspect(_KIND, check.node, message, remedy, ((call.node, "started here"),))
 
 
-def _is_abandoned(call: Expr) -> bool:
-    """`await` does not help `forEach`, which gives nothing back."""
-    if call.method == "forEach":
-        return flow.is_unused(call)
-    return flow.is_dropped(call) or (call.method == "map" and flow.is_unused(call))
+def _remedy_if_abandoned(call: Expr, callback: Function) -> str | None:
+    method, step = call.method, call.step
+    # `await` does not help these two: one gives nothing back, the other an array.
+    if method in ("forEach", "map") and callback.is_async and flow.is_unused(call):
+        return "Use `for...of` with `await`."
+    if method in ("act", "step") and callback.is_async and flow.is_dropped(call):
+        return _AWAIT_IT
+    if method in ("then", "catch") and _ends_unawaited(call):
+        return "Await or return the promise."
+    if method in ("setTimeout", "setImmediate") and flow.is_dropped(call):
+        is_last = flow.is_test_body(step.function) and next(step.following(), None) is None
+        return "Await the delay in the test, or advance fake timers." if is_last else None
+    return None
 
 
 def _ends_unawaited(call: Expr) -> bool:
@@ -127,27 +123,26 @@ def _ends_unawaited(call: Expr) -> bool:
     if whole is None or not flow.is_dropped(whole):
         return False
     links = whole.chain()
-    # Cypress and supertest have a `then` of their own.
+    # Cypress has a `then` of its own.
     if links[-1].name == "cy" or not any(link.node == call.node for link in links):
         return False
     handlers = (arg for link in links if link.method in ("then", "catch") for arg in link.args)
     return all(arg.shape == "function" for arg in handlers)
 
 
-def _is_settled_unseen(call: Expr) -> bool:
-    whole = flow.statement_call(call.step)
+def _is_settled_unseen(promises: Expr) -> bool:
+    """It is given to a `Promise.allSettled` whose result nothing reads."""
+    step = promises.step
+    whole = flow.statement_call(step) if step.function.file.contains(b"allSettled") else None
     if whole is None or whole.method != "allSettled" or not flow.is_unused(whole):
         return False
-    return any(arg.node == call.node for arg in whole.args)
+    given = (item for arg in whole.args for item in (arg.parts if arg.shape == "list" else [arg]))
+    return any(item.node == promises.node for item in given)
 
 
-def _is_last_in_test(step: Step) -> bool:
-    return flow.is_test_body(step.function) and next(step.following(), None) is None
-
-
-def _waits_by_callback(function: Function) -> bool:
-    """The test ends only when `done` or a promise's `resolve` is called."""
-    return any(flow.has_callback_parameter(outer) for outer in function.ancestors())
+def _hidden_by_all_settled(check: Check) -> Suspect:
+    message = "`Promise.allSettled` keeps this check's failure in a result that nothing reads"
+    return Suspect(_KIND, check.node, message, "Use `Promise.all`.", needs=check.promise or ())
 
 
 def _reports_itself(function: Function) -> bool:

@@ -23,21 +23,21 @@ _A_GUARD = re.compile(r"should|expected|must|did ?n|not reach|unreachable|never"
 def by_try(step: Step) -> Suspect | None:
     body, *rest = step.blocks
     handler = next((block for block in rest if _catches_assertions(block)), None)
-    if handler is None or (effect := _effect(handler)) is None or _is_deliberate(step, handler):
+    if handler is None or (effect := _effect(handler)) is None:
         return None
     steps = [inner for inner in body.walk() if not _has_own_handler(inner, step)]
     caught = [inner for inner in steps if _is_caught_by(inner, handler)]
-    if guard := next((inner for inner in caught[-1:] if _is_guard(inner)), None):
-        if not any(check.is_real for inner in caught for check in inner.checks):
-            message = "this failure is caught by its own handler, so no error is required"
-            remedy = "Use the runner's check for an error, and name the error."
-            return Suspect(
-                "swallowed", guard.node, message, remedy, ((handler.node, "caught here"),)
-            )
     checking = flow.first_checking(caught)
-    if checking is None:
+    guard = next((inner for inner in caught[-1:] if _is_guard(inner)), None)
+    if not (checking or guard) or _is_deliberate(step, handler):
         return None
-    return _lost(checking.node, handler.node, effect)._replace(needs=checking.needs)
+    if checking:
+        return _lost(checking.node, handler.node, effect)._replace(needs=checking.needs)
+    if guard is None or any(block.role == "finally" and block.all_checks() for block in rest):
+        return None
+    message = "this failure is caught by its own handler, so no error is required"
+    remedy = "Use the runner's check for an error, and name the error."
+    return Suspect("swallowed", guard.node, message, remedy, ((handler.node, "caught here"),))
 
 
 def by_suppress(step: Step) -> Suspect | None:
@@ -62,7 +62,7 @@ def by_catch(call: Expr, handler: Function) -> Suspect | None:
         arg.function for link in call.chain() if link.method == "then" for arg in link.args
     )
     checks = [check for callback in callbacks if callback for check in callback.checks]
-    if any(flow.has_callback_parameter(f) for f in call.step.function.ancestors()):
+    if flow.ends_by_callback(call.step.function):
         return None
     check = next((check for check in checks if check.is_real), None)
     return _lost(check.node, handler.node, "drops") if check else None
@@ -122,7 +122,13 @@ def _effect(handler: Block) -> str | None:
 
 
 def _is_deliberate(step: Step, handler: Block) -> bool:
-    """A retry, or a failure that is expected and whose absence fails the test."""
+    """A retry, a clean-up, a look at the page, or an expected failure that the test requires."""
+    if any(block.role == "finally" for block in step.enclosing_blocks()):
+        return True
+    if [check.style for check in step.blocks[0].all_checks()] == ["web"] and step.blocks[0].steps[
+        0
+    ].checks:
+        return True
     inside = [inner for block in step.blocks for inner in block.walk()]
     if step.is_inside("loop") and any(inner.kind in ("jump", "return") for inner in inside):
         return True
@@ -140,7 +146,7 @@ def _is_deliberate(step: Step, handler: Block) -> bool:
     if any(file.mentions(name, inner.node) for name in written for inner in later):
         return True
     is_counted = any(check.claim == "counts" for check in step.function.checks)
-    return (is_counted and not handler.all_checks()) or flow.has_callback_parameter(step.function)
+    return (is_counted and not handler.all_checks()) or flow.ends_by_callback(step.function)
 
 
 def _written_name(step: Step) -> str:

@@ -1,4 +1,4 @@
-"""Checks in a plain Python thread, whose exception never reaches the test."""
+"""Checks in another Python thread, whose exception never reaches the test."""
 
 from __future__ import annotations
 
@@ -12,43 +12,54 @@ from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function, Step
 from spirolo.rules import flow
 
+_NOT_FATAL = (Not(WarningIsError("PytestUnhandledThreadExceptionWarning")),)
+
 
 def find(file: SourceFile) -> Iterator[Suspect]:
-    if file.language != "python" or not file.contains(b"Thread(") or file.contains(b"excepthook"):
+    if file.language != "python" or not file.contains(b"Thread") or file.contains(b"excepthook"):
         return
     for test in file.tests:
         body = test.function
-        if body is None or not body.children or not file.mentions("Thread", body.node):
+        if body is None or b"Thread" not in (body.node.text or b"") or _filters_warnings(test):
             continue
-        calls = (part for step in body.steps for part in step.expressions() if part.shape == "call")
-        workers = {worker: call for call in calls if (worker := _target(call))}
-        for worker, thread in workers.items():
-            if suspect := _judge(worker, thread, test, body):
+        calls = [part for step in body.steps for part in step.expressions() if part.shape == "call"]
+        called_directly = {call.base.name for call in calls}
+        started = {worker: call for call in calls if (worker := _worker(call))}
+        for worker, start in started.items():
+            if worker.name not in called_directly and (suspect := _judge(worker, start, body)):
                 yield suspect
 
 
-def _target(call: Expr) -> Function | None:
-    target = call.fields.get("target") if call.base.origin == "threading.Thread" else None
-    return target.function if target else None
+def _filters_warnings(test: Declaration) -> bool:
+    return any(
+        "filterwarnings" in mark.text for suite in test.lineage() for mark in suite.modifiers
+    )
 
 
-def _judge(worker: Function, thread: Expr, test: Declaration, body: Function) -> Suspect | None:
-    if worker.parent is not body or worker.decorator_nodes:
-        return None
-    if any("filterwarnings" in mark.text for suite in test.lineage() for mark in suite.modifiers):
-        return None
-    calls = (part for step in body.steps for part in step.expressions() if part.shape == "call")
-    if any(call.base.name == worker.name for call in calls):
-        return None
+def _worker(call: Expr) -> Function | None:
+    """The function that a plain thread runs, or a pool whose future nobody keeps."""
+    if call.base.origin == "threading.Thread":
+        target = call.fields.get("target")
+    else:
+        is_lost = call.method == "submit" and flow.is_dropped(call)
+        target = next(iter(call.args), None) if is_lost else None
+    worker = target.function if target else None
+    return worker if worker and not worker.decorator_nodes else None
+
+
+def _judge(worker: Function, start: Expr, body: Function) -> Suspect | None:
     for check in worker.checks:
         if check.is_real and not _is_handled(check.step) and not _shows_later(check.step, body):
+            # A worker outside the test may run soundly elsewhere.
+            is_own = worker.parent is body
+            related = (start.node, "started here") if is_own else (check.node, "the check")
             return Suspect(
                 "in-thread",
-                check.node,
-                f"a failure here only ends the thread that runs `{worker.name}`; the test passes",
-                "Run it in a `ThreadPoolExecutor` and take `.result()`, or check in the test.",
-                ((thread.node, "the thread is made here"),),
-                (Not(WarningIsError("PytestUnhandledThreadExceptionWarning")),),
+                check.node if is_own else start.node,
+                f"a failed check only ends the thread that runs `{worker.name}`; the test passes",
+                "Submit it to a `ThreadPoolExecutor` and take `.result()`, or check in the test.",
+                (related,),
+                () if start.method == "submit" else _NOT_FATAL,
             )
     return None
 

@@ -79,8 +79,7 @@ def _is_abandoned(function: Function, step: Step) -> bool:
         return False
     name = function.name
     if step.kind in ("expression", "return"):
-        is_whole_statement = value is not None and value.node == function.node
-        return is_whole_statement and (step.kind == "expression" or flow.is_test_body(outer))
+        return value is not None and value.node == function.node and flow.is_unused(value)
     if step.kind == "assign" and value and value.node.type == "variable_declarator":
         target, *assigned = value.parts
         name = target.name if assigned and assigned[0].node == function.node else ""

@@ -25,39 +25,38 @@ def judge(check: Check) -> Suspect | None:
     if subject is None:
         return None
     shape = subject.shape
-    is_condition = _is_condition(check)
-    if is_condition and shape in _ALWAYS_TRUTHY and subject.truth:
-        return _constant(check, subject)
-    if is_condition and shape in ("or", "and"):
-        return _literal_operand(check, subject) or _exhaustive(check, subject)
+    if shape in _ALWAYS_TRUTHY and check.claim == "truthy" and subject.truth:
+        is_a_remark = (
+            shape == "string" and not check.message and len(check.step.function.checks) == 1
+        )
+        return _marker(check) if is_a_remark else _constant(subject)
+    if shape in ("or", "and") and _is_condition(check):
+        return _literal_operand(subject) or _exhaustive(subject)
     if (shape in SCALARS or shape == "compare") and check.fixed_result:
-        return _marker(check)
-    if check.claim in (">=", ">") or (shape == "compare" and is_condition):
+        return _constant(subject) if _has_arguments_swapped(check) else _marker(check)
+    if check.claim in (">=", ">") or shape == "compare":
         return _bound(check)
     return None
 
 
+def _has_arguments_swapped(check: Check) -> bool:
+    """`assertTrue(3, count())`"""
+    message = check.message
+    return message is not None and message.shape not in ("string", "template", "binary", "name")
+
+
 def _is_condition(check: Check) -> bool:
     """It asks for truth: `assert a or b`, `expect(a || b).toBe(true)`."""
-    if check.claim == "truthy":
-        return True
-    return (
-        check.expected is not None
-        and check.expected.shape == "true"
-        and (
-            check.claim in ("is", "==")
-            and check.subject is not None
-            and check.subject.shape in ("or", "and", "compare")
-        )
-    )
+    expects_true = check.expected is not None and check.expected.shape == "true"
+    return check.claim == "truthy" or (expects_true and check.claim in ("is", "=="))
 
 
-def _constant(check: Check, subject: Expr) -> Suspect:
+def _constant(subject: Expr) -> Suspect:
     if subject.shape == "tuple":
         remedy = "Remove the parentheses or the comma, so that the condition stands alone."
     else:
         remedy = "Compare it with the result of the code under test."
-    what = _ALWAYS_TRUTHY[subject.shape]
+    what = _ALWAYS_TRUTHY.get(subject.shape, "a constant")
     message = f"`{subject.brief}` is {what}, so the check passes whatever the code does"
     return Suspect("constant-condition", subject.node, message, remedy)
 
@@ -86,10 +85,11 @@ def _marker(check: Check) -> Suspect | None:
     return Suspect("constant-condition", check.node, message, remedy) if is_first else None
 
 
-def _literal_operand(check: Check, subject: Expr) -> Suspect | None:
+def _literal_operand(subject: Expr) -> Suspect | None:
     operands = subject.operands(subject.shape)
     literal = next((o for o in operands if o.truth and o.shape != "function"), None)
-    if literal is None:
+    # `True or explode()` is how short-circuiting is tested.
+    if literal is None or (literal is operands[0] and literal.shape == "true"):
         return None
     if subject.shape == "or":
         message = f"`{literal.brief}` is always true, so the whole condition is"
@@ -101,7 +101,7 @@ def _literal_operand(check: Check, subject: Expr) -> Suspect | None:
     return Suspect("literal-operand", literal.node, message, remedy)
 
 
-def _exhaustive(check: Check, subject: Expr) -> Suspect | None:
+def _exhaustive(subject: Expr) -> Suspect | None:
     """`x is None or x is not None`, `x or not x`, or an alternative that always holds."""
     operands = subject.operands("or") if subject.shape == "or" else []
     stable = [operand for operand in operands if not flow.calls_code(operand)]

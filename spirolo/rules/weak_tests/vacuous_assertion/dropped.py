@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
 from spirolo.model.questions import Needs, Not, RunsUnder, WarningIsError
-from spirolo.model.rule import Suspect
+from spirolo.model.rule import Doubt, Suspect
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function, Step
 from spirolo.rules import flow, titles
@@ -25,35 +25,34 @@ _SPY_PREDICATE = re.compile(r"called(Once|Twice)?(With(Exactly|Match)?)?|notCall
 _KEEPS_RESULT = re.compile(r"pytest\.mark\.|(unittest\.)?mock\.|unittest\.")
 
 
-def find(file: SourceFile) -> Iterator[Suspect]:
+def find(file: SourceFile) -> Iterator[Suspect | Doubt]:
     for test in file.tests:
-        body = test.function
-        if body is None:
+        if (body := test.function) is None:
             continue
         for function in body.descendants() if body.children else (body,):
-            for step in function.steps:
-                if step.kind == "expression" and not step.checks:
-                    if suspect := _dropped(step, test):
-                        yield suspect
+            plain = (s for s in function.steps if s.kind == "expression" and not s.checks)
+            yield from filter(None, (_dropped(step, test) for step in plain))
         if suspect := _returned(test, body):
             yield suspect
 
 
-def _dropped(step: Step, test: Declaration) -> Suspect | None:
+def _dropped(step: Step, test: Declaration) -> Suspect | Doubt | None:
     value = step.value
     if value is None:
         return None
     if value.shape in ("call", "member") and (suspect := mocks.misspelt(value)):
         return suspect
     needs = _verdict_needs(value)
-    if needs is None or _may_be_the_act(step, test):
+    if needs is None or _may_be_the_act(step, test) or _is_checked_as_well(value):
         return None
     is_python = step.function.file.language == "python"
     return Suspect(
         "dropped-comparison",
         value.node,
         f"the result of `{value.brief}` is thrown away, so either answer passes",
-        "Put `assert` before it." if is_python else "Pass it to `expect`.",
+        "Put `assert` before it, or write `=` if it is meant to assign."
+        if is_python
+        else "Pass it to `expect`.",
         needs=needs,
     )
 
@@ -64,10 +63,9 @@ def _verdict_needs(value: Expr) -> Needs | None:
         return ()
     inner = value.unawaited()
     name = inner.method or inner.name
-    if inner.shape == "member" or inner.receiver:
-        if _SPY_PREDICATE.fullmatch(name):
-            is_python = value.step.function.file.language == "python"
-            return () if not is_python or inner.shape == "member" else None
+    if (inner.shape == "member" or inner.receiver) and _SPY_PREDICATE.fullmatch(name):
+        is_python = value.step.function.file.language == "python"
+        return () if not is_python or inner.shape == "member" else None
     if inner.shape != "call" or not _PREDICATE.fullmatch(name):
         return None
     if name in ("all", "any", "some", "every") and not _only_compares(inner):
@@ -93,7 +91,17 @@ def _may_be_the_act(step: Step, test: Declaration) -> bool:
             return True
     if flow.is_expected_to_raise(step) or step.is_inside("try"):
         return True
-    return not step.function.checks and titles.says(test, _ABOUT_NOT_FAILING)
+    is_timed = step.is_inside("loop") and step.function.file.contains(b"benchmark", b"Benchmark")
+    return not step.function.checks and (is_timed or titles.says(test, _ABOUT_NOT_FAILING))
+
+
+def _is_checked_as_well(value: Expr) -> bool:
+    """A test that serves as documentation shows an expression, and then asserts it."""
+    function = value.step.function
+    sketch = function.file.sketch
+    shown = sketch(value.node.start_byte, value.node.end_byte)
+    after = (c.node for c in function.checks if c.node.start_byte > value.node.start_byte)
+    return any(shown in sketch(node.start_byte, node.end_byte) for node in after)
 
 
 def _returned(test: Declaration, body: Function) -> Suspect | None:
@@ -104,10 +112,10 @@ def _returned(test: Declaration, body: Function) -> Suspect | None:
             continue
         if any(check.fixed_result is False for s in step.earlier for check in s.checks):
             continue
-        if step.block.role == "handler" and step.block.owner:
-            # A swallowed check is the deeper defect, and dead-assertion reports it.
-            if step.block.owner.blocks[0].all_checks():
-                continue
+        # A swallowed check is the deeper defect, and dead-assertion reports it.
+        attempt = step.block.owner if step.block.role == "handler" else None
+        if attempt and attempt.blocks[0].all_checks():
+            continue
         if not all(_KEEPS_RESULT.match(d.origin or "") for d in body.decorators):
             return None
         needs: Needs = (Not(WarningIsError("PytestReturnNotNoneWarning")),)

@@ -32,7 +32,7 @@ def judge(check: Check) -> Suspect | None:
     return Suspect(
         "expected-as-message",
         message.node,
-        f"`{message.brief}` is only the failure message: `{subject.brief}` is never compared with it",
+        f"`{message.brief}` is the failure message, and is never compared with `{subject.brief}`",
         "Use an equality check.",
         needs=(Not(IsProjectCode(origin)),) if origin else (),
     )

@@ -7,7 +7,7 @@ import re
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
 from spirolo.model.questions import AllowsVersionBelow, MemberIsDefined, Needs, Not
-from spirolo.model.rule import Suspect
+from spirolo.model.rule import Doubt, Suspect
 
 # From Python 3.12 a mock refuses these names, so the test is no longer green.
 _REFUSED_LATER = frozenset(
@@ -24,28 +24,24 @@ _SINON_METHODS = frozenset(
         "alwaysCalledWith",
     }
 )  # fmt: skip
-_MOCK_MAKERS = re.compile(r"\b(\w*Mock|patch|create_autospec|mocker)\b")
+_MOCK_METHODS = ("assert_called", "assert_not_", "assert_awaited", "assert_any_", "assert_has_")
+_MOCK_MAKERS = re.compile(r"\b((Magic|Async|NonCallable)?Mock|patch|create_autospec|mocker\.spy)\b")
 _WORD_IN_SOURCE = (b"called", b"awaited", b"_call", b"_await")
 
 
-def judge(check: Check) -> Suspect | None:
+def judge(check: Check) -> Suspect | Doubt | None:
     subject = check.subject
-    if subject is None or check.claim != "truthy":
+    if subject is None or check.claim != "truthy" or subject.shape not in ("member", "call"):
         return None
-    if subject.name in _SINON_METHODS and subject.shape == "member":
-        message = f"`{subject.name}` is a method, and is true without being called"
-        return Suspect(
-            "uncalled-check", subject.node, message, "Call it with the expected arguments."
-        )
-    if subject.shape == "member" and subject.name.startswith(
-        ("assert_called", "assert_not_called")
-    ):
-        message = f"`{subject.name}` is a method, and is true without being called"
-        return Suspect("uncalled-check", subject.node, message, "Call it, without `assert`.")
+    name = subject.name
+    if name in _SINON_METHODS or name.startswith(_MOCK_METHODS):
+        message = f"`{name}` is a method, and is true without being called"
+        remedy = "Call it." if name in _SINON_METHODS else "Call it as a statement of its own."
+        return Suspect("uncalled-check", subject.node, message, remedy)
     return misspelt(subject)
 
 
-def misspelt(expr: Expr) -> Suspect | None:
+def misspelt(expr: Expr) -> Suspect | Doubt | None:
     """`mock.called_once_with(1)`, asserted or standing alone."""
     file = expr.step.function.file
     if file.language != "python" or not file.contains(*_WORD_IN_SOURCE):
@@ -55,23 +51,37 @@ def misspelt(expr: Expr) -> Suspect | None:
     if name not in _REFUSED_LATER and not _MADE_UP.fullmatch(name):
         return None
     needs: Needs = (AllowsVersionBelow("python", (3, 12)),) if name in _REFUSED_LATER else ()
-    holder = member.base.resolved()
-    if not _MOCK_MAKERS.search(holder.origin or ""):
-        defined_here = re.search(
-            rb"(def |\.)%s\s*[(:]?\s*(self|=[^=])" % name.encode(), file.source
-        )
-        if defined_here or holder.shape == "call" or not file.contains(b"mock", b"Mock", b"patch"):
+    if not _is_a_mock(member.base):
+        defined = rb"(def |\.)%s\s*(\(\s*self|=[^=])" % name.encode()
+        if re.search(defined, file.source) or not file.contains(b"mock", b"Mock", b"patch"):
             return None
+        if name == "called_once" and expr is member:
+            return Doubt(expr.node, "`called_once` is no check on a mock, but some stubs have it")
         needs += (Not(MemberIsDefined(name)),)
-    real = (
-        f"`assert_{name}`"
-        if not re.match("was|is|ha[sv]e?_(been|not|called)|never", name)
-        else "`assert_called...`"
+    is_prefixed = name in _REFUSED_LATER or name.startswith(
+        ("awaited", "not_", "any_", "has_awaits")
     )
+    real = f"assert_{name}" if is_prefixed else "assert_called..."
     return Suspect(
         "misspelt-mock-check",
         expr.node,
         f"`{name}` is no check: a mock makes up the attribute, and it is always true",
-        f"Call {real} as a statement.",
+        f"Call `{real}` as a statement.",
         needs=needs,
     )
+
+
+def _is_a_mock(holder: Expr) -> bool:
+    """It, or what it is an attribute of, is made by `Mock` or handed in by `patch`."""
+    function = holder.step.function
+    links = holder.chain()
+    binding = links[-1].binding
+    if binding and binding.kind == "parameter" and binding.name != "self":
+        makers = [d.text for scope in function.ancestors() for d in scope.decorators]
+    else:
+        makers = [value.text for value in binding.step.values] if binding and binding.step else []
+    if any(_MOCK_MAKERS.search(maker) for maker in makers):
+        return True
+    names = "|".join(link.name for link in links if link.shape == "member")
+    assigned = rf"\.(?:{names})\s*=\s*[\w.]*{_MOCK_MAKERS.pattern}".encode()
+    return bool(names) and re.search(assigned, function.file.source) is not None

@@ -11,7 +11,7 @@ from spirolo.rules import flow, titles
 
 _REFLEXIVE = frozenset({"==", "is", ">=", "<="})
 _ABOUT_OPERATORS = (
-    r"eq|ne\b|[lg][te]\b|compar|cmp|hash|reflex|ident|order|operator|same|self|itself|singleton"
+    r"eq|ne\b|[lg][te]\b|compar|cmp|hash|refle|ident|order|operator|same|self|itself|singleton"
     r"|cach|memo|once|stable|lazy|lazi|referen|consisten|determin|unique|sentinel|enum|nan\b"
 )
 _PLAIN_DATA = re.compile(
@@ -39,44 +39,48 @@ def judge(check: Check) -> Suspect | Doubt | None:
 def _same_code(left: Expr, right: Expr) -> bool:
     if left.shape == "name":
         return left.node.text == right.node.text
-    if left.shape not in ("member", "index", "call"):
+    # Two calls may differ, and that they do not is worth a test.
+    if left.shape not in ("member", "index") and left.method != "len":
         return False
     file = left.step.function.file
-    first, second = (
-        file.sketch(side.node.start_byte, side.node.end_byte) for side in (left, right)
-    )
+    first, second = (file.sketch(s.node.start_byte, s.node.end_byte) for s in (left, right))
     return first == second and left.form == right.form
 
 
 def _self_comparison(check: Check, side: Expr, operator: str) -> Suspect | None:
     file = check.step.function.file
-    test = file.test_at(check.node)
     if flow.calls_code(side) or flow.is_expected_to_raise(check.step):
         return None
-    is_plain_name = side.shape == "name" and (file.language != "python" or operator == "is")
-    if not is_plain_name and (test is None or _may_test_an_operator(check, side, operator)):
-        return None
-    if titles.says(test, _ABOUT_OPERATORS) and not (is_plain_name and file.language != "python"):
-        return None
+    # A JavaScript name has no getter, and its comparison cannot be overloaded.
+    if side.shape != "name" or file.language == "python":
+        test = file.test_at(check.node)
+        if test is None or titles.says(test, _ABOUT_OPERATORS):
+            return None
+        if _is_compared_elsewhere(check, side) or _may_run_project_code(side, operator):
+            return None
     message = f"`{side.brief}` is compared with itself"
     return Suspect("self-comparison", check.node, message, "Compare it with the expected value.")
 
 
-def _may_test_an_operator(check: Check, side: Expr, operator: str) -> bool:
-    """Reading a property twice tests a cache, and `==` on an object tests its `__eq__`."""
-    is_python = check.step.function.file.language == "python"
-    if side.shape != "name":
-        key = side.name or (side.parts[-1].string or "")
-        is_data = side.shape == "call" or _PLAIN_DATA.search(key) is not None
-        if is_data or not (is_python or operator == "is"):
-            return False
-        if operator == "is":
-            return True
-    made_by = side.resolved().method
-    if operator != "==" or made_by[:1].isupper() or side.chain()[-1].name[:1].isupper():
-        return True
+def _is_compared_elsewhere(check: Check, side: Expr) -> bool:
+    """Beside a comparison with another value, one with itself belongs to a test of the operator."""
     others = (other.comparison() for other in check.step.function.checks if other is not check)
-    return any(sides[1] != "==" and sides[0].form == side.form for sides in others if sides)
+    return any(
+        (left.text == side.text) != (right.text == side.text)
+        for left, _, right in filter(None, others)
+    )
+
+
+def _may_run_project_code(side: Expr, operator: str) -> bool:
+    """Reading a property twice tests a cache, and `==` on an object tests its `__eq__`."""
+    if side.shape != "name":
+        key = side.name or side.parts[-1].string or ""
+        if side.shape == "call" or _PLAIN_DATA.search(key):
+            return False
+        if operator == "is" or side.step.function.file.language != "python":
+            return operator == "is"
+    is_an_object = side.resolved().method[:1].isupper() or side.chain()[-1].name[:1].isupper()
+    return operator in (">=", "<=") or (operator == "==" and is_an_object)
 
 
 def _both_none(check: Check, left: Expr, right: Expr) -> Suspect | Doubt | None:
@@ -99,7 +103,8 @@ def _sorted_in_place(check: Check, plain: Expr, other: Expr) -> Suspect | None:
     array = ordered.receiver if ordered.method in ("sort", "reverse") else None
     if array is None or flow.calls_code(array) or array.form != plain.form:
         return None
-    if plain.shape not in ("name", "member") or (check.claim == "is" and check.name != "equal"):
+    # Identity, or an argument that is no comparator, shows a chainable method of the project's.
+    if check.claim != "==" or any(arg.shape not in ("function", "name") for arg in ordered.args):
         return None
     message = f"`.{ordered.method}()` reorders `{array.brief}` itself, so both sides are one array"
     return Suspect("sort-result", check.node, message, "Sort a copy: `[...items].sort()`.")

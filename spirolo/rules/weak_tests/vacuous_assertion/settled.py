@@ -71,7 +71,9 @@ def _is_meant(check: Check, subject: Expr, known: KnownType) -> bool:
     ):
         return True
     if known.type == "function":
-        return subject.shape == "name" and file.mentions(subject.name, function.node) > 2
+        # In JavaScript, naming a function is the way to use code that only has to compile.
+        is_used = file.language != "python" or file.mentions(subject.name, function.node) > 2
+        return subject.shape == "name" and is_used
     if subject.shape != "name":
         return False
     return any(file.mentions(subject.name, step.node) for step in check.step.following())
@@ -101,6 +103,9 @@ def _boolean_wait(check: Check, callback: Expr) -> Suspect | None:
         known = operand.known_type
         if known is None or known.needs or known.type not in ("boolean", "nullable", "array"):
             return None
+    queries = (part.method for step in steps for part in step.expressions())
+    if any(name.startswith(("getBy", "getAllBy")) for name in queries):
+        return None  # The query throws until it finds something, so the wait does wait.
     if check.expr and not flow.is_unused(check.expr):
         return None
     return Suspect(

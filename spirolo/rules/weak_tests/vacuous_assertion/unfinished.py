@@ -33,6 +33,8 @@ def _flawed(check: Check, expr: Expr) -> Suspect | None:
     is_negated = any(link.name == "not" for link in expr.chain())
     if subject and is_about_presence and not is_negated and _throws_if_absent(subject):
         return None
+    if subject and subject.method.startswith(("assert", "expect")):
+        return None
     if check.flaw == "uncalled":
         message = f"`{check.name}` is never called, so nothing is checked"
         return Suspect("uncalled-check", expr.node, message, f"Call it: `{check.name}(...)`.")

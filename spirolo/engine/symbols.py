@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from spirolo.engine.scans import Scans
@@ -27,6 +29,15 @@ class Outside(NamedTuple):
 
 Symbol = Found | Outside | None
 """None: the trail leads into a file that could not be read."""
+
+
+class SharedSuite(NamedTuple):
+    """A call of a function that declares tests."""
+
+    suite: str
+    """The name of the suite that the call stands in."""
+    line: int
+    function: Found
 
 
 class Symbols:
@@ -65,16 +76,10 @@ class Symbols:
         key = cls.path, cls.name
         if key not in self._lineages:
             self._lineages[key] = [cls]  # What a cycle of bases gets.
-            inherited: list[Symbol] = []
-            self._depth += 1
-            for origin in cls.definition.bases if self._depth < _DEPTH_LIMIT else ():
-                base = self.resolve(origin, cls.path)
-                is_class = isinstance(base, Found) and base.definition.kind == "class"
-                inherited += self.lineage(base) if isinstance(base, Found) and is_class else [base]
-            self._depth -= 1
-            # A base that several others share comes after them all.
-            last = {base and base[:2]: base for base in reversed(inherited)}
-            self._lineages[key] = [cls, *reversed(last.values())]
+            if self._depth < _DEPTH_LIMIT:
+                self._depth += 1
+                self._lineages[key] = [cls, *self._ancestors(cls)]
+                self._depth -= 1
         return self._lineages[key]
 
     def member(self, lineage: list[Symbol], name: str) -> Symbol:
@@ -84,6 +89,50 @@ class Symbols:
             if isinstance(cls, Found) and (member := (cls.definition.members or {}).get(name)):
                 return Found(cls.path, f"{cls.name}.{name}", member)
         return Outside(name)
+
+    @cached_property
+    def shared_suites(self) -> dict[str, list[SharedSuite]]:
+        """For each JavaScript test file, its calls of functions that declare tests."""
+        callers = [path for path in self._scans.loaded if self._is_test_file(path)]
+        return {path: used for path in callers if (used := list(self._shared_suites_in(path)))}
+
+    @cached_property
+    def called_suites(self) -> dict[str, list[Found]]:
+        """For each file, its functions that are in `shared_suites`."""
+        called: dict[str, list[Found]] = {}
+        for uses in self.shared_suites.values():
+            for use in uses:
+                called.setdefault(use.function.path, []).append(use.function)
+        return called
+
+    def _shared_suites_in(self, path: str) -> Iterator[SharedSuite]:
+        file = self._scans[path].summary.names.get(THIS_FILE)
+        for name, suite in (file.members or {}).items() if file else ():
+            for origin in suite.calls:
+                # Only a test file declares tests, so the code under test need not be read.
+                hop = self.first_hop(origin, path)
+                symbol = self.resolve(origin, path) if hop and self._is_test_file(hop[0]) else None
+                if isinstance(symbol, Found) and _declares_tests(symbol.definition):
+                    yield SharedSuite(name, suite.line, symbol)
+
+    def _is_test_file(self, path: str) -> bool:
+        return not path.endswith(".py") and self._project.scan_options(path).is_test_file
+
+    def _ancestors(self, cls: Found) -> list[Symbol]:
+        inherited: list[Symbol] = []
+        for origin in cls.definition.bases:
+            base = self.resolve(origin, cls.path)
+            if isinstance(base, Found) and base.definition.kind == "class":
+                inherited += self.lineage(base)
+            else:
+                inherited.append(base)
+        # A base that several others share comes after them all.
+        by_identity: dict[object, Symbol] = {}
+        for base in inherited:
+            identity = (base.path, base.name) if isinstance(base, Found) else base
+            by_identity.pop(identity, None)
+            by_identity[identity] = base
+        return list(by_identity.values())
 
     def _look_up(self, path: str, names: list[str]) -> Symbol:
         scan = self._scans[path]
@@ -109,23 +158,30 @@ class Symbols:
             return Outside(".".join([symbol.name + calls, *rest]))
         name = rest[0].replace("()", "")
         member = self.member(self.lineage(symbol), name)
-        return (
-            self._follow(member, rest[0][len(name) :], rest[1:])
-            if isinstance(member, Found)
-            else member
-        )
+        if not isinstance(member, Found):
+            return member
+        return self._follow(member, rest[0][len(name) :], rest[1:])
 
     def _through_stars(self, path: str, stars: tuple[str, ...], names: list[str]) -> Symbol:
         dotted = ".".join(names)
         fallback: Symbol = Outside(dotted)
         for module in reversed(stars):
-            separator = "|" if not path.endswith(".py") else "" if module.endswith(".") else "."
-            symbol = self.resolve(module + separator + dotted, path)
+            symbol = self.resolve(_origin_in(module, dotted, path), path)
             if isinstance(symbol, Found):
                 return symbol
-            # Of several outside packages, only a test library's names matter here.
-            if fallback is not None and (
-                symbol is None or "test" in symbol.origin.removesuffix(dotted)
-            ):
+            if symbol is None:
+                fallback = None
+            elif fallback is not None and "test" in symbol.origin.removesuffix(dotted):
+                # Of several outside packages, only a test library's names matter here.
                 fallback = symbol
         return fallback
+
+
+def _declares_tests(definition: Definition) -> bool:
+    return definition.kind == "function" and bool(definition.members)
+
+
+def _origin_in(module: str, dotted: str, importer: str) -> str:
+    if not importer.endswith(".py"):
+        return f"{module}|{dotted}"
+    return module + dotted if module.endswith(".") else f"{module}.{dotted}"

@@ -10,7 +10,7 @@ from typing import Any
 
 from spirolo.project import formats, packages
 from spirolo.project.files import Files, folder_of, section
-from spirolo.project.layout import JAVASCRIPT_SUFFIXES
+from spirolo.project.layout import JAVASCRIPT_SUFFIXES, is_sample
 
 _EMITTED_SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 _BUILD_FOLDER = re.compile(r"^(\./)?(dist|lib|build|out)(/(esm|cjs|es|src|types))*/")
@@ -33,16 +33,23 @@ class JavaScriptImports:
             yield folder_of(importer) + specifier
             return
         for config in self._files.above(importer, "tsconfig.json", "jsconfig.json"):
-            for layer in self._layers(config):
-                options = section(self._files.parsed(layer, formats.jsonc), "compilerOptions")
-                base = f"{folder_of(layer)}{options.get('baseUrl', '.')}/"
-                yield from (base + place for place in _mapped(specifier, section(options, "paths")))
-                if "baseUrl" in options:
-                    yield base + specifier
+            yield from self._through_tsconfig(specifier, config)
         for manifest in self._files.above(importer, "package.json"):
             mapping = section(packages.manifest(manifest, self._files), "imports")
             yield from (folder_of(manifest) + place for place in _mapped(specifier, mapping))
         yield from self._in_workspace(specifier)
+
+    def _through_tsconfig(self, specifier: str, config: str) -> Iterator[str]:
+        layers = [
+            (folder_of(layer), section(self._files.parsed(layer, formats.jsonc), "compilerOptions"))
+            for layer in self._layers(config)
+        ]
+        bases = [f"{home}{options['baseUrl']}/" for home, options in layers if "baseUrl" in options]
+        for home, options in layers:
+            for place in _mapped(specifier, section(options, "paths")):
+                # `paths` start at `baseUrl`, which another layer may have set.
+                yield from (base + place for base in (*bases, home))
+        yield from (base + specifier for base in bases)
 
     def _layers(self, config: str) -> list[str]:
         """A tsconfig, those that it extends, and those beside it that it refers to."""
@@ -62,23 +69,26 @@ class JavaScriptImports:
         if manifest is None:
             return
         content, subpath = packages.manifest(manifest, self._files), parts[length:]
-        entries = list(_mapped("/".join([".", *subpath]), section(content, "exports")))
+        exports = section(content, "exports")
+        entries = list(_mapped("/".join([".", *subpath]), exports))
         if not subpath:
-            entries += _strings([content.get(key) for key in ("source", "module", "main")])
+            # With no subpaths in it, `exports` is the entry point itself.
+            main = None if "." in exports else content.get("exports")
+            entries += _strings([main, *map(content.get, ("source", "module", "main"))])
         plain = "/".join(subpath)
         # An entry point usually names a build output, which is not committed.
-        for entry in (
-            *(_BUILD_FOLDER.sub("src/", e) for e in entries),
-            *entries,
-            f"src/{plain}",
-            plain,
-        ):
+        sources = [_BUILD_FOLDER.sub("src/", entry) for entry in entries]
+        for entry in (*sources, *entries, f"src/{plain}", plain):
             yield folder_of(manifest) + entry
 
     @cached_property
     def _workspace(self) -> dict[str, str]:
-        manifests = (p for p in reversed(self._files.paths) if p.endswith("package.json"))
-        return {str(packages.manifest(path, self._files).get("name")): path for path in manifests}
+        """The manifest of each package, by the package's name."""
+        found: dict[str, str] = {}
+        for path in self._files.paths:
+            if f"/{path}".endswith("/package.json") and not is_sample(path, self._files):
+                found.setdefault(str(packages.manifest(path, self._files).get("name")), path)
+        return found
 
     def _file(self, place: str) -> str | None:
         place = posixpath.normpath(place)

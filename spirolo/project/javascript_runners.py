@@ -4,20 +4,35 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from spirolo.project import packages
 from spirolo.project.files import Files, folder_of, folders_above, section
 from spirolo.project.javascript_imports import JavaScriptImports
 
-# Runners that provide `it` and `describe` as globals, with what shows that a package uses each:
-# its commands, its dependencies and its configuration files.
+
+class _Signs(NamedTuple):
+    """Patterns for what shows that a package uses a runner."""
+
+    command: str
+    dependency: str | None = None
+    config: str | None = None
+
+
+# The runners that provide `it` and `describe` as globals.
 _RUNNERS = {
-    "vitest": (r"vitest|vp test", r"vitest|vite-plus", r"vitest\."),
-    "jest": (r"jest|(react-scripts|craco|rescripts) test", r"(ts-)?jest|react-scripts|jest-expo", r"jest[.-]"),
-    "mocha": (r"(ts-|_|electron-)?mocha", r"mocha", r"\.mocharc"),
-    "jasmine": (r"jasmine|ng test", r"jasmine(-core)?|karma-jasmine", r"jasmine\."),
-    "bun": (r"bun test", r"(?!)", r"(?!)"),
-}  # fmt: skip
+    "vitest": _Signs(r"vitest|vp test", r"vitest|vite-plus", r"vitest\."),
+    "jest": _Signs(
+        r"jest|(react-scripts|craco|rescripts) test",
+        r"(ts-)?jest|react-scripts|jest-expo",
+        r"jest[.-]",
+    ),
+    "mocha": _Signs(r"(ts-|_|electron-)?mocha", r"mocha", r"\.mocharc"),
+    "jasmine": _Signs(r"jasmine|ng test", r"jasmine(-core)?|karma-jasmine", r"jasmine\."),
+    "bun": _Signs(r"bun test"),
+    "rstest": _Signs(r"rstest", r"@rstest/core"),
+    "webdriverio": _Signs(r"wdio"),
+}
 _CONFIG_NAME = re.compile(
     r"(jest|vitest|vite|craco)[.\w-]*\.(json|[cm]?[jt]s)$|\.mocharc|jasmine\."
 )
@@ -42,9 +57,8 @@ class JavaScriptRunners:
         if "cypress" in hints or "/cypress/" in f"/{path}" or ".cy." in path:
             return "cypress"
         used = [runner for folder in folders_above(path) for runner in self._used_in(folder)]
-        return next(
-            (hint for hint in hints if hint in used), next(iter([*used, *hints]), "unknown")
-        )
+        confirmed = [hint for hint in hints if hint in used]
+        return (confirmed or used or hints or ["unknown"])[0]
 
     def requires_assertions(self, path: str) -> bool:
         """A configuration above the file, or a set-up file that it names, asks for checks."""
@@ -62,26 +76,26 @@ class JavaScriptRunners:
 
     def _used_in(self, folder: str) -> list[str]:
         if folder not in self._evident:
-            manifest = folder + "package.json"
-            content = packages.manifest(manifest, self._files) if manifest in self._files else {}
-            scripts = section(content, "scripts")
-            commands = [str(scripts.get("test", "")), " ".join(map(str, scripts.values()))]
-            names = packages.dependencies(manifest, self._files) if content else {}
-            configs = [config[len(folder) :] for config in self._configs.get(folder, ())]
-            self._evident[folder] = [
-                *(r for text in commands for r, signs in _RUNNERS.items() if _runs(signs[0], text)),
-                *(
-                    r
-                    for r, signs in _RUNNERS.items()
-                    if any(re.match(signs[2], c) for c in configs)
-                ),
-                *(
-                    r
-                    for r, signs in _RUNNERS.items()
-                    if any(re.fullmatch(signs[1], n) for n in names)
-                ),
-            ]
+            self._evident[folder] = list(self._evident_in(folder))
         return self._evident[folder]
+
+    def _evident_in(self, folder: str) -> Iterator[str]:
+        """The surest first: the `test` script, other scripts, configuration, dependencies."""
+        manifest = folder + "package.json"
+        content = packages.manifest(manifest, self._files) if manifest in self._files else {}
+        scripts = section(content, "scripts")
+        for script in (scripts.get("test"), " ".join(map(str, scripts.values()))):
+            for runner, signs in _RUNNERS.items():
+                if script and _runs(signs.command, str(script)):
+                    yield runner
+        configs = [config.removeprefix(folder) for config in self._configs.get(folder, ())]
+        for runner, signs in _RUNNERS.items():
+            if signs.config and any(re.match(signs.config, name) for name in configs):
+                yield runner
+        names = packages.dependencies(manifest, self._files) if content else {}
+        for runner, signs in _RUNNERS.items():
+            if signs.dependency and any(map(re.compile(signs.dependency).fullmatch, names)):
+                yield runner
 
 
 def _runs(command: str, script: str) -> bool:

@@ -19,9 +19,15 @@ _TYPES_ONLY = re.compile(r"\.(?:d|test-d|spec-d|min)\.\w+$")
 _UNITTEST_NAME = re.compile(r"(?:^|/)test[^/]*\.py$|_tests?\.py$")
 _SUPPORT = re.compile(r"test|spec|e2e|helper|fixture|support|playwright|assert", re.IGNORECASE)
 _DATA_FOLDER = re.compile(
-    r"(?:^|/)_*(?:(?:test[-_]?)?fixtures?|test[-_]?data|example_scripts|vendor|third[-_]party)_*/"
-    r"(?!tests\.py$)|\.fixture\.|\{\{|<%"
+    # A Django app may be called `fixtures`, and then has a `tests.py`.
+    r"(?:^|/)_*(?:(?:test[-_]?)?fixtures?|test[-_]?data|example_scripts)_*/(?!tests\.py$)"
+    r"|\.fixture\.|\{\{|<%"
 )
+# A test directly in such a folder, or in its own test folder, is the project's.
+_VENDORED_PACKAGE = re.compile(rf"(?:^|/)_*(?:vendor|third[-_]party)_*/(?!{_TEST_FOLDER}/)[^/]+/")
+_INPUT_WORD = r"(?:apps|artifacts|cases|data|examples?|inputs?|projects|resources|samples?)"
+_INPUT_FOLDER = re.compile(rf"(?:^|/){_TEST_FOLDER}/(?:[^/]+/)*?(?:[\w-]*[-_])?{_INPUT_WORD}/")
+_INPUT_FOR_A_RUNNER = re.compile(rf"{_INPUT_FOLDER.pattern}(?:jest|mocha|pytest|vitest)/")
 _MAY_HOLD_PROJECTS = re.compile(
     rf"(?:^|/)(?:templates?|{_TEST_FOLDER}/(?:[^/]+/)*?(?:resources|data|samples?|projects|repos))/"
 )
@@ -48,9 +54,15 @@ def is_test_support(path: str) -> bool:
     return _SUPPORT.search(path) is not None
 
 
+def input_folder(path: str) -> str | None:
+    """The folder that holds the path, if it lies among tests and is named as their input."""
+    match = _INPUT_FOLDER.search(path)
+    return path[: match.end()] if match else None
+
+
 def is_sample(path: str, files: Files) -> bool:
     """It lies among fixtures, in vendored code, or in a template of another project."""
-    if _DATA_FOLDER.search(path):
+    if any(place.search(path) for place in (_DATA_FOLDER, _VENDORED_PACKAGE, _INPUT_FOR_A_RUNNER)):
         return True
     holder = _MAY_HOLD_PROJECTS.search(path)
     if holder is None:

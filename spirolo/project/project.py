@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 
 from spirolo.model.records import ScanOptions
@@ -16,6 +17,8 @@ _PYTHON_MANIFESTS = (
     "pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "noxfile.py", "requirements.txt",
     "requirements-dev.txt", "requirements-test.txt",
 )  # fmt: skip
+# Not in a comment, and not as part of a linter's name such as `flake8-pytest-style`.
+_NAMES_PYTEST = re.compile(r"^[^#\n]*(?<![\w-])pytest", re.MULTILINE)
 
 
 class Project:
@@ -42,7 +45,8 @@ class Project:
             return True
         for manifest in self.files.above(path, *_PYTHON_MANIFESTS):
             if manifest not in self._names_pytest:
-                self._names_pytest[manifest] = "pytest" in self.files.text(manifest)
+                text = self.files.text(manifest)
+                self._names_pytest[manifest] = _NAMES_PYTEST.search(text) is not None
             if self._names_pytest[manifest]:
                 return True
         return False

@@ -6,7 +6,7 @@ import re
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from spirolo.project import formats
+from spirolo.project import formats, layout
 from spirolo.project.files import Files, folder_of, section
 
 # In pytest's order. The first four count even when they are empty.
@@ -20,6 +20,7 @@ _SECTIONS: dict[str, tuple[tuple[str, ...], ...]] = {
     "setup.cfg": (("tool:pytest",),),
 }
 _WARNING_OPTION = re.compile(r"-W\s*['\"]?(\w+[^\s'\"]*)")
+_STRICT_OVERRIDE = re.compile(r"(?:xfail_strict|strict_xfail)=(\w+)")
 _ANY_PYTEST_WARNING = ("", "Warning", "UserWarning", "PytestWarning")
 
 
@@ -57,13 +58,20 @@ class PytestConfigs:
     def applying_to(self, path: str) -> PytestConfig:
         folder = folder_of(path)
         if folder not in self._by_folder:
-            found = (
-                self._read(folder + name) for name in _SECTIONS if folder + name in self._files
-            )
-            own = next(filter(None, found), None)
-            inherited = self.applying_to(folder[:-1]) if folder and not own else PytestConfig()
-            self._by_folder[folder] = own or inherited
+            own = self._in_folder(folder)
+            if own is None:
+                own = self.applying_to(folder[:-1]) if folder else PytestConfig()
+            self._by_folder[folder] = own
         return self._by_folder[folder]
+
+    def _in_folder(self, folder: str) -> PytestConfig | None:
+        for name in _SECTIONS:
+            path = folder + name
+            # A template's configuration is often not valid until it is filled in.
+            is_real = path in self._files and not layout.is_sample(path, self._files)
+            if is_real and (config := self._read(path)):
+                return config
+        return None
 
     def _read(self, path: str) -> PytestConfig | None:
         name = path.rpartition("/")[2]
@@ -73,25 +81,33 @@ class PytestConfigs:
         content = self._files.parsed(path, formats.toml if name.endswith(".toml") else formats.ini)
         if path in self._files.broken:
             return PytestConfig(path, is_broken=True)
-        options = next(filter(None, (section(content, *keys) for keys in _SECTIONS[name])), {})
-        return _from_options(path, options) if options or is_its_own else None
+        for *outer, last in _SECTIONS[name]:
+            if last in section(content, *outer):
+                return _from_options(path, section(content, *outer, last))
+        return PytestConfig(path) if is_its_own else None
 
 
 def _from_options(path: str, options: dict[str, Any]) -> PytestConfig:
     default = PytestConfig()
     added = " ".join(_items(options.get("addopts")))
-    strict = (options[key] for key in ("strict_xfail", "xfail_strict", "strict") if key in options)
     return PytestConfig(
         path,
         _items(options.get("python_files")) or default.files,
         _items(options.get("python_classes")) or default.classes,
         _items(options.get("python_functions")) or default.functions,
-        str(next(strict, "xfail_strict=true" in added.lower())).lower()
-        in ("true", "1", "yes", "on"),
+        _is_xfail_strict(options, added),
         (*_items(options.get("filterwarnings"), "\n"), *_WARNING_OPTION.findall(added)),
     )
 
 
+def _is_xfail_strict(options: dict[str, Any], added: str) -> bool:
+    stated = [options[key] for key in ("strict_xfail", "xfail_strict", "strict") if key in options]
+    settings = [*_STRICT_OVERRIDE.findall(added), *stated]
+    return bool(settings) and str(settings[0]).lower() in ("true", "1", "yes", "on")
+
+
 def _items(value: Any, separator: str | None = None) -> tuple[str, ...]:
     items = value.split(separator) if isinstance(value, str) else value
-    return tuple(str(i).strip() for i in items if str(i).strip()) if isinstance(items, list) else ()
+    if not isinstance(items, list):
+        return ()
+    return tuple(text for item in items if (text := str(item).strip()))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 from spirolo.project.files import Files, folder_of, folders_above
 
@@ -16,18 +17,17 @@ class PythonImports:
 
     def split(self, dotted: str, importer: str) -> tuple[str, list[str]] | None:
         """The deepest module that a dotted name leads to, and the names to look up in it."""
-        names = dotted.lstrip(".").split(".") if dotted.strip(".") else []
-        if levels := len(dotted) - len(dotted.lstrip(".")):
-            stem = next(iter(list(folders_above(importer))[levels - 1 :]), None)
+        absolute = dotted.lstrip(".")
+        names = absolute.split(".") if absolute else []
+        found = None
+        if levels := len(dotted) - len(absolute):
+            stem = next(islice(folders_above(importer), levels - 1, None), None)
+            if stem is not None and stem + "__init__.py" in self._files:
+                found = stem + "__init__.py", names
         else:
             stem = self._root_of(names[0], importer) if names else None
         if stem is None:
             return None
-        found = (
-            (stem + "__init__.py", names)
-            if levels and stem + "__init__.py" in self._files
-            else None
-        )
         for index, name in enumerate(names):
             stem += name
             if module := self._module(stem):

@@ -9,28 +9,34 @@ from spirolo.project.files import Files
 
 Version = tuple[int, ...]
 _NUMBER = r"(\d+(?:\.\d+)*)"
-_PYTHON_REQUIREMENT = re.compile(
-    r"""^\s*(?:requires-python|python_requires|python)\s*=\s*["']?([^"'\n]*\d[^"'\n]*)""",
-    re.MULTILINE,
+_STATED = r"""\s*=\s*["']?([^"'\n]*\d[^"'\n]*)"""
+# The plain `python` is Poetry's key, but tools use it for other things too.
+_PYTHON_REQUIREMENTS = (
+    re.compile(rf"^[ \t]*(?:requires-python|python_requires){_STATED}", re.MULTILINE),
+    re.compile(rf"^[ \t]*python{_STATED}", re.MULTILINE),
 )
-_LOWER_BOUND = re.compile(
-    rf"(?:^|[,|\s])(?:>=?|==|~=?|\^|=)?\s*(?<![<!]=)(?<!<)(?<![<!]= )(?<!< ){_NUMBER}"
-)
+_CLAUSE = re.compile(rf"([<>=!~^]*)\s*(?<![\w.-])v?{_NUMBER}")
+_LOCK_FILES = (
+    "pnpm-workspace.yaml", "pnpm-lock.yaml", "package-lock.json", "yarn.lock", "bun.lock",
+)  # fmt: skip
+# What stands between a name and its version: `a@1`, `a@npm:1`, `a: ^1`, `"a": {"version": "1"`.
+_BEFORE_VERSION = r"""["']?(?:@(?:npm:)?|:\s*(?:\{\s*"version":\s*)?)["'^~]*"""
 
 
 def oldest(package: str, path: str, files: Files) -> Version | None:
-    return (
-        _oldest_python(path, files)
-        if package == "python"
-        else _oldest_package(package, path, files)
-    )
+    if package == "python":
+        return _oldest_python(path, files)
+    return _oldest_package(package, path, files)
 
 
 def _oldest_python(path: str, files: Files) -> Version:
     """A project that states no requirement allows any Python 3."""
     for manifest in files.above(path, "pyproject.toml", "setup.cfg", "setup.py", ".python-version"):
         text = files.text(manifest)
-        stated = [text] if manifest.endswith("-version") else _PYTHON_REQUIREMENT.findall(text)
+        if manifest.endswith(".python-version"):
+            stated = [text]
+        else:
+            stated = [found for pattern in _PYTHON_REQUIREMENTS for found in pattern.findall(text)]
         if stated and (version := _lower_bound(stated[0])):
             return version
     return (3, 0)
@@ -43,17 +49,18 @@ def _oldest_package(name: str, path: str, files: Files) -> Version | None:
             return version
     # `catalog:` and `latest` leave the version to other files.
     pinned = re.compile(
-        rf"""[\s"'/]{re.escape(name)}["']?(?:@(?:npm:)?|:\s*(?:\{{\s*"version":\s*)?)["'^~]*{_NUMBER}"""
+        rf"""(?:^|[\s"']|node_modules/|\s/){re.escape(name)}{_BEFORE_VERSION}{_NUMBER}"""
     )
-    names = ("pnpm-workspace.yaml", "pnpm-lock.yaml", "package-lock.json", "yarn.lock", "bun.lock")
-    for lock in files.above(path, *names):
+    for lock in files.above(path, *_LOCK_FILES):
         if found := pinned.findall(files.text(lock)):
             return min(map(_version, found))
     return None
 
 
 def _lower_bound(requirement: str) -> Version | None:
-    return min(map(_version, _LOWER_BOUND.findall(requirement)), default=None)
+    clauses = _CLAUSE.findall(requirement)
+    allowed = [number for operator, number in clauses if not operator.startswith(("<", "!"))]
+    return min(map(_version, allowed), default=None)
 
 
 def _version(text: str) -> Version:

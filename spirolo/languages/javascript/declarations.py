@@ -5,7 +5,13 @@ from __future__ import annotations
 import re
 
 from spirolo.languages.javascript import marks
-from spirolo.languages.javascript.declarers import GLOBALS, Declarer, declarer_of
+from spirolo.languages.javascript.declarers import (
+    GLOBALS,
+    Declarer,
+    declarer_of,
+    forwarded_by,
+    passes_on_its_parameters,
+)
 from spirolo.languages.javascript.expressions import JavaScriptExpr
 from spirolo.languages.javascript.statements import Chain
 from spirolo.model.declarations import Declaration
@@ -28,8 +34,7 @@ def read_declarations(file: SourceFile, chains: list[Chain]) -> None:
         node = chain.node
         if chain.root not in GLOBALS and node.id not in taking_callbacks and chain.last != "skip":
             continue
-        call = JavaScriptExpr(node, chain.step, prefix_taken=True)
-        call = _without_settings(call)
+        call = _without_settings(JavaScriptExpr(node, chain.step, prefix_taken=True))
         if call.shape != "call":
             continue
         while len(open_declarations) > 1 and open_declarations[-1].node.end_byte <= node.start_byte:
@@ -71,6 +76,8 @@ def _declare(call: Expr, declarer: Declarer, around: Declaration) -> Declaration
         return None
     if not _is_declaration(title, rest, declarer):
         return None
+    if title.shape == "name" and passes_on_its_parameters(call) and _is_a_named_wrapper(call):
+        return None
     body = next((function for arg in args[::-1] if (function := _callback(arg))), None)
     is_test = declarer.role == "test"
     if declarer.is_presumed and body and _declares_tests(body):
@@ -100,20 +107,31 @@ def _callback(arg: Expr) -> Function | None:
     return arg.function if arg.shape == "function" else None
 
 
+def _is_a_named_wrapper(call: Expr) -> bool:
+    """The calls of the wrapper that this call stands in are the declarations."""
+    function = call.step.function
+    return function.node.type != "method_definition" and forwarded_by(function) is not None
+
+
 def _declares_tests(function: Function) -> bool:
-    values = (step.value for step in function.steps if step.kind == "expression")
-    roots = (value.chain()[-1] for value in values if value)
-    return any(root.name in GLOBALS and root.name != "context" for root in roots)
+    for inner in function.descendants():
+        for step in inner.steps:
+            call = step.value if step.kind in ("expression", "return") else None
+            if call and call.shape == "call" and call.chain()[-1].name in GLOBALS:
+                declarer = declarer_of(call.base)
+                if declarer and not declarer.is_presumed:
+                    return True
+    return False
 
 
 def _title(title: Expr) -> str:
     """A title that is built at run time keeps its source text."""
     if title.shape == "function":
         return (title.function and title.function.name) or "<anonymous>"
-    if title.shape == "binary" and all(
-        part.string is not None for part in title.operands("binary")
-    ):
-        return "".join(_title(part) for part in title.operands("binary"))
+    if title.shape == "binary":
+        pieces = title.operands("binary")
+        if all(piece.shape == "string" for piece in pieces):
+            return "".join(map(_title, pieces))
     if title.shape not in ("string", "template"):
         return "${" + brief(title.text) + "}"
     text = _ESCAPE.sub(_unescape, title.text[1:-1])

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
+from spirolo.languages.javascript.scopes import parameters
+from spirolo.languages.trees import text
 from spirolo.model.expressions import Expr
 from spirolo.model.runners import RUNNER_MODULES
 from spirolo.model.statements import Binding, Function
@@ -26,6 +28,7 @@ _FLAGS = frozenset(
 # These take arguments of their own, and give back a declarer.
 _FACTORIES = frozenset({"each", "for", "skipIf", "runIf", "extend", "override"})
 _DEPTH_LIMIT = 16
+_WRAPPER_STEPS = 8
 
 
 class Modifier(NamedTuple):
@@ -60,15 +63,41 @@ def declarer_of(expr: Expr, depth: int = 0) -> Declarer | None:
         return _called(expr, depth + 1)
     if expr.shape == "ternary":
         return _either(expr.parts[1:], depth + 1)
-    if expr.shape == "index":
-        return declarer_of(expr.base, depth + 1)
-    return declarer_of(expr.base, depth + 1) if expr.shape == "await" else None
+    if expr.shape == "function":
+        wrapper = expr.function
+        return forwarded_by(wrapper, depth + 1) if wrapper else None
+    return declarer_of(expr.base, depth + 1) if expr.shape in ("index", "await") else None
+
+
+def forwarded_by(function: Function, depth: int = 0) -> Declarer | None:
+    """A wrapper that hands its title and body straight to `it` is itself an `it`."""
+    if function.passed_to_node or len(function.steps) > _WRAPPER_STEPS:
+        return None
+    values = (step.value for step in function.steps if step.kind in ("expression", "return"))
+    callees = [call.base for call in values if call and passes_on_its_parameters(call)]
+    return _either(callees, depth + 1)
+
+
+def passes_on_its_parameters(call: Expr) -> bool:
+    """It has no callback of its own, and starts with two parameters of its function, or all."""
+    function = call.step.function
+    if call.shape != "call" or function.passed_to_node or not function.parameters:
+        return False
+    args = call.args
+    if any(arg.shape == "function" for arg in args):
+        return False
+    given = [arg.text for arg in args[:2]]
+    taken = [text(node) for node in parameters(function)[:2]]
+    return given == taken and (len(given) == 2 or "".join(given).startswith("..."))
 
 
 def _named(name: Expr, depth: int) -> Declarer | None:
     binding = name.binding
     if binding is None:
         return _member(Declarer("module", "|"), name.name, name)
+    declarer: Declarer | None
+    if binding.function and binding.writes == 1:
+        return forwarded_by(binding.function, depth)
     if binding.kind == "import":
         declarer = _module(binding.origin or "")
     elif binding.writes == 1 and (value := binding.value):

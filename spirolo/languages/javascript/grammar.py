@@ -18,20 +18,45 @@ _ANGLE = re.compile(rb"=>|[<>`]")
 _TYPE_ARGUMENTS_REACH = 4000
 _TAGGED_WITH_TYPES = re.compile(rb"\.(?:each|for)<")
 _NOT_NEWLINE = re.compile(rb"[^\n]")
-_IMPORT_TYPE = re.compile(rb"""\bimport\(\s*['"][^'"\n]+['"]\s*\)(?=\.[A-Z]\w*(?:\[\]|<))""")
+_IMPORT_CALL = rb"""import\(\s*['"][^'"\n]+['"]\s*\)"""
+_IMPORT_TYPE = re.compile(rb"\b%s(?=\.[A-Z]\w*(?:\[\]|<))|(?<=keyof )%s" % ((_IMPORT_CALL,) * 2))
+_STRAY_TO_SPACE = bytes.maketrans(b"&\\.", b"   ")
 _EXPORT_TYPE_STAR = re.compile(rb"\bexport type \*")
 
 
 def parse(raw: bytes, path: str) -> tuple[bytes, Node]:
     """The source as UTF-8 with plain line ends, and its tree."""
-    try:
-        source = io.TextIOWrapper(io.BytesIO(raw), encoding="utf-8-sig").read().encode()
-    except UnicodeDecodeError as error:
-        raise UnreadableError(f"not UTF-8 text: {error}") from error
+    source = _decode(raw)
     parser = _TYPESCRIPT if path.lower().endswith((".ts", ".mts", ".cts")) else _TSX
     # `it.each<T>` before a template parses, with no error, as two comparisons.
     readable = _blank_type_arguments(source) if _TAGGED_WITH_TYPES.search(source) else source
-    return source, trees.parse(parser, readable, _repair)
+    root = trees.parse(parser, readable, _repair)
+    if root.has_error and (calmed := _without_stray_characters(root, _repair(readable))):
+        second = parser.parse(calmed).root_node
+        root = root if second.has_error else second
+    return source, root
+
+
+def _decode(raw: bytes) -> bytes:
+    """Node reads a stray Latin-1 byte as U+FFFD. With a NUL too, it is no text: `.ts` is video."""
+    errors = "strict" if b"\0" in raw else "replace"
+    try:
+        return io.TextIOWrapper(io.BytesIO(raw), "utf-8-sig", errors).read().encode()
+    except UnicodeDecodeError as error:
+        raise UnreadableError(f"not UTF-8 text: {error}") from error
+
+
+def _without_stray_characters(root: Node, source: bytes) -> bytes | None:
+    """Blank what is only known to be harmless by where the parser stumbled.
+
+    That is a bare `&` in JSX, a `\\u` that is no escape in a tagged template, and Flow's `...`.
+    """
+    blanked = bytearray(source)
+    for node in trees.errors(root):
+        start, end = node.start_byte, node.end_byte
+        if source.startswith((b"&", b"\\"), start) or source[start:end] == b"...":
+            blanked[start:end] = source[start:end].translate(_STRAY_TO_SPACE)
+    return bytes(blanked) if blanked != source else None
 
 
 def _repair(source: bytes) -> bytes:

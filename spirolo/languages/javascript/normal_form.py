@@ -18,19 +18,16 @@ def expand(node: Node) -> list[Node | bytes]:
         return list(children(node))
     if kind == "jsx_text":
         return _jsx_text(node.text or b"")
-    if kind == "array":
+    if kind in ("array", "array_pattern"):
         return _array(node)
     return structure(node, kind, _PUNCTUATION)
 
 
 def _jsx_text(content: bytes) -> list[Node | bytes]:
     """JSX drops the white space around line breaks, and keeps the rest."""
-    first, *rest = content.split(b"\n")
-    lines = (
-        [first.rstrip(), *(line.strip() for line in rest[:-1]), rest[-1].lstrip()]
-        if rest
-        else [first]
-    )
+    lines = content.split(b"\n")
+    if len(lines) > 1:
+        lines = [lines[0].rstrip(), *map(bytes.strip, lines[1:-1]), lines[-1].lstrip()]
     joined = b" ".join(line for line in lines if line)
     return [joined] if joined else []
 

@@ -1,11 +1,19 @@
-"""What other files need to know about a JavaScript module."""
+"""What other files need to know about a JavaScript module.
+
+The members of a function are the tests that it declares. Those of `THIS_FILE` are the file's
+suites, each with the functions that it calls.
+"""
 
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from spirolo.languages.fed_tests import fed_to_runner
+from spirolo.languages.javascript.declarers import GLOBALS, declarer_of, forwarded_by
 from spirolo.languages.javascript.statements import Chain
 from spirolo.languages.javascript.values import gives_promise
 from spirolo.languages.trees import children, field, text
@@ -48,8 +56,45 @@ def summarize(file: SourceFile, chains: list[Chain]) -> Summary:
                 stars.append(definition.target.rpartition("|")[0])
             elif definition.target != f"{THIS_FILE}|{name}":
                 names[name] = definition
+    if suites := _calls_by_suite(file, chains):
+        names[THIS_FILE] = Definition("class", members=suites)
     hints = _runner_hints(file, chains, names)
     return Summary(names, tuple(stars), hints, fed_to_runner(file.source))
+
+
+def _calls_by_suite(file: SourceFile, chains: list[Chain]) -> dict[str, Definition]:
+    """What the body of each suite calls. A function that declares tests adds them to the suite."""
+    suites = {suite.function: suite for suite in (file.root_suite, *file.suites)}
+    known = file.module.body.bindings or {}
+    found: dict[str, Definition] = {}
+    for chain in chains:
+        if chain.root not in known or chain.root in GLOBALS or chain.step.function not in suites:
+            continue
+        suite = suites[chain.step.function]
+        call = file.expression(chain.node, chain.step).unawaited()
+        origin = call.base.origin if call.shape == "call" else None
+        if not origin or "()" in origin or origin.rpartition("|")[0] in RUNNER_MODULES:
+            continue
+        if not _is_in_a_shared_suite(chain.step.function):
+            line = file.line_of(chain.node.start_byte)
+            earlier = found.get(suite.name, Definition("function", line))
+            found[suite.name] = replace(earlier, calls=(*earlier.calls, origin))
+    return found
+
+
+def _is_in_a_shared_suite(function: Function) -> bool:
+    """It runs only when something calls the module-level function around it."""
+    around = list(function.ancestors())
+    return len(around) > 1 and around[-2].passed_to_node is None
+
+
+def _tests_in(function: Function) -> dict[str, Definition] | None:
+    file, node = function.file, function.node
+    first = bisect_left(file.tests, node.start_byte, key=lambda test: test.node.start_byte)
+    last = bisect_left(file.tests, node.end_byte, key=lambda test: test.node.start_byte)
+    lines = (file.line_of(test.node.start_byte) for test in file.tests[first:last])
+    # Titles may repeat, so the lines tell the tests apart.
+    return {str(line): Definition("test", line) for line in lines} or None
 
 
 def _runner_hints(
@@ -73,7 +118,8 @@ def _valued(value: Expr, path: tuple[str, ...] = ()) -> Definition:
         return _defined(function)
     if value.method == "mergeTests" and value.args:
         value = value.args[0]
-    origin = value.origin
+    declarer = declarer_of(value) if value.shape == "ternary" else None
+    origin = declarer.origin if declarer else value.origin
     if origin is None:
         return _VALUE
     target = ".".join([origin, *path]).replace("|.", "|")
@@ -84,12 +130,20 @@ def _defined(function: Function) -> Definition:
     if function.kind == "class":
         members = {child.name: _defined(child) for child in function.children if child.name}
         return Definition("class", members=members)
+    if declarer := forwarded_by(function):
+        return Definition("alias", target=declarer.origin)
     asserts = any(check.is_real and check.style != "wait" for check in function.all_checks())
     values = (step.value for step in function.steps if step.kind in ("expression", "return"))
     calls = (value.unawaited() for value in values if value and not asserts)
     origins = {call.base.origin for call in calls if call.shape == "call"}
     helpers = sorted(o for o in origins if o and "()" not in o and not o.startswith("|"))
-    return Definition("function", 0, "", gives_promise(function), asserts, tuple(helpers))
+    return Definition(
+        "function",
+        is_async=gives_promise(function),
+        asserts=asserts,
+        calls=tuple(helpers),
+        members=_tests_in(function),
+    )
 
 
 def _exports(step: Step) -> Iterator[tuple[str, Definition]]:
@@ -113,8 +167,10 @@ def _module_exports(step: Step) -> Iterator[tuple[str, Definition]]:
     kinds = {child.type: child for child in node.children}
     if "default" in kinds:
         declared = next((c for c in step.function.children if c.step is step), None)
-        value = step.value
-        yield "default", _valued(value) if value else _defined(declared) if declared else _VALUE
+        if value := step.value:
+            yield "default", _valued(value)
+        else:
+            yield "default", _defined(declared) if declared else _VALUE
     elif clause := kinds.get("export_clause"):
         for specifier in children(clause):
             original = field(specifier, "name")

@@ -45,7 +45,7 @@ def _repair(source: bytes) -> bytes:
 
 
 def _join_bracketed_lines(source: bytes) -> bytes:
-    """Inside brackets, the grammar takes a line that is indented less than its block for its end."""
+    """In brackets, the grammar takes a line that is indented less than its block for its end."""
     depth = 0
 
     def blank(match: re.Match[bytes]) -> bytes:

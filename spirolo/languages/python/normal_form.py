@@ -16,10 +16,21 @@ def expand(node: Node) -> list[Node | bytes]:
         return _string(node)
     if kind == "parenthesized_expression":
         return list(children(node))
+    if kind in ("block", "module"):
+        code = [child for child in children(node) if not _is_docstring(child)]
+        return [b"\x02block", *code, b"\x03"]
     if kind == "subscript":
         # The comma makes `a[1,]` index by a tuple.
         return structure(node, kind, frozenset({","} if node.named_child_count > 2 else ()))
     return structure(node, "tuple" if kind in _TUPLES else kind, _PUNCTUATION)
+
+
+def _is_docstring(statement: Node) -> bool:
+    """Any statement that is only a plain string: wherever it stands, it does nothing."""
+    if statement.type != "expression_statement" or statement.child_count != 1:
+        return False
+    value = statement.children[0]
+    return value.type == "string" and all(part.type != "interpolation" for part in value.children)
 
 
 def _string(node: Node) -> list[Node | bytes]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import git
 
 from spirolo.calibration.manifest import Repository
-from spirolo.engine.git_safety import SAFE_GIT_ENVIRONMENT
+from spirolo.engine.git_tree import git_in
 from spirolo.model.errors import RunError
 
 
@@ -45,8 +45,7 @@ def fetch(repository: Repository, folder: Path) -> Path:
 
 def _has_commit(place: Path, commit: str) -> bool:
     if (place / ".git").exists() or (place / "HEAD").is_file():
-        with contextlib.suppress(git.GitError), git.Repo(place) as repo:
-            repo.git.update_environment(**SAFE_GIT_ENVIRONMENT)
-            repo.git.cat_file("-e", f"{commit}^{{commit}}")
+        with contextlib.suppress(git.GitError):
+            git_in(place).cat_file("-e", f"{commit}^{{commit}}")
             return True
     return False

@@ -48,16 +48,19 @@ def run(repository: Repository, clone_folder: Path, output: Path, jobs: int | No
         repository.commit,
         code,
         len(tests),
-        len({item.path for item in (*tests, *analysis.unread)}),
+        len({test.path for test in tests} | {unread.path for unread in analysis.unread}),
         analysis.findings,
         analysis.undecided,
         analysis.unread,
         analysis.crashes,
     )
-    output.mkdir(parents=True, exist_ok=True)
     draft = file.with_suffix(".draft")
-    draft.write_text(json.dumps(msgspec.to_builtins(record)), encoding="ascii")
-    draft.replace(file)
+    try:
+        output.mkdir(parents=True, exist_ok=True)
+        draft.write_text(json.dumps(msgspec.to_builtins(record)), encoding="ascii")
+        draft.replace(file)
+    except OSError as error:
+        raise RunError(f"cannot write {file}: {error.strerror}") from error
     return record
 
 

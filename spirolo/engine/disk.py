@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
+from collections.abc import Iterator
 from pathlib import Path
 
 import rignore
@@ -12,12 +14,18 @@ from spirolo.engine.git_safety import SAFE_GIT_ENVIRONMENT
 from spirolo.model.errors import UnreadableError
 from spirolo.project.files import MAX_FILE_BYTES, TOO_LARGE
 
-NOT_THE_PROJECT = ("node_modules", "site-packages", "__pycache__", ".venv", ".tox", ".nox")
+NOT_THE_PROJECT = (".git", "node_modules", "site-packages", "__pycache__", ".venv", ".tox", ".nox")
+LINK_LEADS_OUT = "a link that leads out of the project"
+_FOREIGN = re.compile(rf"(?:^|/)(?:{'|'.join(map(re.escape, NOT_THE_PROJECT))})(?:/|$)")
+_NOT_UTF_8 = re.compile("[\ud800-\udfff]")
 
 
 class DiskSource:
     def __init__(self, root: Path) -> None:
         self._root = root.resolve()
+        self._prefix_length = len(os.path.join(self._root, ""))
+        self.closed_folders: list[str] = []
+        """Those that `paths` could not look into."""
 
     @property
     def identity(self) -> str:
@@ -25,16 +33,20 @@ class DiskSource:
 
     def paths(self) -> list[str]:
         """What git would list: ignored files only if they are tracked, and no nested repository."""
-        found = self._walk()
-        nested = tuple(path.removesuffix(".git") for path in found if path.endswith("/.git"))
-        own = {path for path in found if not path.startswith(nested)}
-        return list(own | self._tracked_but_ignored() if ".git" in own else own)
+        entries = self._walk()
+        # The walk gives folders too. One that is named like a source file must not pass for one.
+        folders = {entry.rpartition("/")[0] for entry in entries}
+        nested = tuple(f"{f}/" for f in folders if f and os.path.lexists(f"{self._root}/{f}/.git"))
+        own = {entry for entry in entries - folders if not entry.startswith(nested)}
+        self.closed_folders = sorted(filter(is_the_projects, own.intersection(self.closed_folders)))
+        # An ignore file can let a foreign folder back in, with a line such as `!*/`.
+        return list(filter(is_the_projects, own | self._tracked_but_ignored()))
 
     def read(self, path: str) -> bytes:
         file = os.path.join(self._root, path)
         try:
             if os.path.islink(file) and not Path(os.path.realpath(file)).is_relative_to(self._root):
-                raise UnreadableError("a link that leads out of the project")
+                raise UnreadableError(LINK_LEADS_OUT)
             status = os.stat(file)
             if not stat.S_ISREG(status.st_mode):
                 raise UnreadableError("not a regular file")
@@ -45,7 +57,7 @@ class DiskSource:
         except OSError as error:
             raise UnreadableError(error.strerror or "cannot be opened") from error
 
-    def _walk(self) -> list[str]:
+    def _walk(self) -> set[str]:
         walker = rignore.walk(
             self._root,
             ignore_hidden=False,
@@ -53,13 +65,33 @@ class DiskSource:
             read_parents_ignores=False,
             read_global_git_ignore=False,
             require_git=False,
-            additional_ignores=[*NOT_THE_PROJECT, "**/.git/*"],
+            additional_ignores=list(NOT_THE_PROJECT),
         )
-        start = len(os.path.join(self._root, ""))
-        entries = [str(entry)[start:].replace(os.sep, "/") for entry in walker]
-        # The walk gives folders too. One that is named like a source file must not pass for one.
-        folders = {entry.rpartition("/")[0] for entry in entries}
-        return [entry for entry in entries if entry not in folders]
+        entries: set[str] = set()
+        latest, is_whole = "", True
+        while True:
+            try:
+                entries.add(latest := self._relative(str(next(walker))))
+            except StopIteration:
+                return entries if is_whole else entries | {*self._not_utf_8(entries)}
+            except OSError:  # It comes right after the folder that cannot be opened.
+                self.closed_folders.append(latest)
+            except ValueError:  # rignore cannot hand over a name that is not UTF-8.
+                is_whole = False
+
+    def _not_utf_8(self, walked: set[str]) -> Iterator[str]:
+        for folder, subfolders, names in os.walk(self._root):
+            files = (os.path.join(folder, name) for name in names)
+            yield from map(self._relative, filter(_NOT_UTF_8.search, files))
+            inner = {name: os.path.join(folder, name) for name in subfolders}
+            subfolders[:] = [
+                name
+                for name, path in inner.items()
+                if _NOT_UTF_8.search(path) or self._relative(path) in walked
+            ]
+
+    def _relative(self, file: str) -> str:
+        return file[self._prefix_length :].replace(os.sep, "/")
 
     def _tracked_but_ignored(self) -> set[str]:
         import subprocess
@@ -71,8 +103,8 @@ class DiskSource:
         except OSError:
             return set()  # Without git, the ignore files alone decide.
         paths = os.fsdecode(listed.stdout).split("\0")
-        return {p for p in paths if is_the_projects(p) and os.path.isfile(self._root / p)}
+        return {p for p in paths if os.path.isfile(self._root / p)}
 
 
 def is_the_projects(path: str) -> bool:
-    return not any(part in NOT_THE_PROJECT for part in path.split("/"))
+    return not _FOREIGN.search(path)

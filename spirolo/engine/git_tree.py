@@ -3,38 +3,55 @@
 from __future__ import annotations
 
 import os
+import posixpath
 from pathlib import Path
 from types import TracebackType
 from typing import Self
 
 import git
 
-from spirolo.engine.disk import is_the_projects
+from spirolo.engine.disk import LINK_LEADS_OUT, is_the_projects
 from spirolo.engine.git_safety import SAFE_GIT_ENVIRONMENT
 from spirolo.model.errors import RunError, UnreadableError
 from spirolo.project.files import MAX_FILE_BYTES, TOO_LARGE
 
-_FILE_MODES = (b"100644", b"100755")
+_LINK_MODE = b"120000"
+_LINK_HOPS = 8
+
+
+def git_in(repository: Path) -> git.Git:
+    """For a clone or a bare mirror, and never for a repository around it.
+
+    `git.Repo` takes a mirror that has no config file for a work tree's `.git`.
+    """
+    inner = repository / ".git"
+    command = git.Git()
+    git_dir = (inner if inner.exists() else repository).resolve()
+    command.update_environment(**SAFE_GIT_ENVIRONMENT, GIT_DIR=str(git_dir))
+    return command
 
 
 class GitTreeSource:
     """A context manager, because it keeps git running to read the files."""
 
     def __init__(self, repository: Path, commit: str) -> None:
+        self._repository = repository.resolve()
+        self._git = git_in(repository)
         try:
-            self._repo = git.Repo(repository)
-            self._repo.git.update_environment(**SAFE_GIT_ENVIRONMENT)
-            listing = self._repo.git.ls_tree(
+            listing = self._git.ls_tree(
                 "-r", "-z", "--end-of-options", commit, stdout_as_string=False
             )
         except git.GitError as error:
             raise RunError(f"cannot read commit {commit} of {repository}") from error
         self._blobs: dict[str, str] = {}
+        self._links: set[str] = set()
         for entry in filter(None, listing.split(b"\0")):
             description, _, path = entry.partition(b"\t")
-            mode, _, blob = description.split()
-            if mode in _FILE_MODES:
+            mode, kind, blob = description.split()
+            if kind == b"blob":
                 self._blobs[os.fsdecode(path)] = blob.decode()
+            if mode == _LINK_MODE:
+                self._links.add(os.fsdecode(path))
 
     def __enter__(self) -> Self:
         return self
@@ -42,19 +59,32 @@ class GitTreeSource:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
-        self._repo.close()
+        self._git.clear_cache()
 
     @property
     def identity(self) -> str:
-        return str(Path(self._repo.git_dir).resolve())
+        return str(self._repository)
 
     def paths(self) -> list[str]:
         return [path for path in self._blobs if is_the_projects(path)]
 
     def read(self, path: str) -> bytes:
+        for _ in range(_LINK_HOPS):
+            if path not in self._blobs:
+                break
+            content = self._content(self._blobs[path])
+            if path not in self._links:
+                return content
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(path), os.fsdecode(content)))
+            if path.startswith(("/", "../")):
+                raise UnreadableError(LINK_LEADS_OUT)
+        raise UnreadableError("not a file in this commit")
+
+    def _content(self, blob: str) -> bytes:
         try:
-            if self._repo.git.get_object_header(self._blobs[path])[2] > MAX_FILE_BYTES:
+            if self._git.get_object_header(blob)[2] > MAX_FILE_BYTES:
                 raise UnreadableError(TOO_LARGE)
-            return self._repo.git.get_object_data(self._blobs[path])[3]
+            return self._git.get_object_data(blob)[3]
         except ValueError as error:
+            self._git.clear_cache()  # In a partial clone, git quits over a missing object.
             raise UnreadableError("its content is missing from this clone") from error

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import fnmatch
 import os
 import sys
 import time
@@ -23,7 +24,7 @@ _KEPT_SECONDS = 30 * 24 * 3600
 
 def default_folder() -> Path:
     if chosen := os.environ.get("SPIROLO_CACHE_DIR"):
-        return Path(chosen)
+        return Path(os.path.expanduser(chosen))  # No shell expands the `~` in a CI file's `env`.
     import platformdirs
 
     return platformdirs.user_cache_path("spirolo")
@@ -89,7 +90,7 @@ def code_digest() -> bytes:
     digest = sha256(sys.version.encode())
     for folder, subfolders, names in os.walk(os.path.dirname(spirolo.__file__)):
         subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
-        for name in sorted(names):
+        for name in sorted(fnmatch.filter(names, "[!.]*.py")):
             with open(os.path.join(folder, name), "rb", buffering=0) as source:
                 digest.update(source.read())
     for parser in _PARSERS:

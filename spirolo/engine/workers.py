@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 import signal
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -80,9 +81,21 @@ def _in_pool(batches: list[list[Job]], workers: int, lost: list[Job]) -> Iterato
 
 
 def _start_worker() -> None:
+    import threading
+
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The main process handles Ctrl-C.
     gc.disable()
     gc.freeze()
+
+
+def _end_with_parent() -> None:
+    """A pool's worker outlives a killed parent, and would hold the caller's pipes open for good."""
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _batches(jobs: list[Job]) -> list[list[Job]]:

@@ -17,17 +17,20 @@ if TYPE_CHECKING:
     from spirolo.model.analysis import Analysis
     from spirolo.policy.judge import Judgement
 
+_OUTPUT = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
+
 
 @click.command()
 @click.option("--all", "everything", is_flag=True, help="Also show experimental and hidden rules.")
 @click.option(
-    "--rule", "rules", multiple=True, metavar="ID", help="Show this rule, whatever its tier."
+    "--rule",
+    "rules",
+    multiple=True,
+    metavar="ID",
+    help="Show this rule in full, whatever its tier, and of the others only what gates.",
 )
 @options.output_format("human", "concise", "json")
-@click.option(
-    "--output", "-o", "output_file", type=click.Path(dir_okay=False, path_type=Path),
-    help="Write the report to this file.",
-)  # fmt: skip
+@click.option("--output", "-o", "output_file", type=_OUTPUT, help="Write the report to this file.")
 @click.option("--advisory", is_flag=True, help="Exit 0 whatever is found.")
 @options.of_a_scan
 def check(
@@ -56,14 +59,24 @@ def check(
     if not analysis.tests:
         raise RunError(_no_tests(analysis, workspace.root))
     judgement = judge(analysis.within(workspace.paths), status.built_in(), workspace.config, view)
-    _report(judgement, format_name, output_file, workspace.root)
+    file = None if output_file == Path("-") else output_file
+    _report(judgement, format_name, file, workspace.root, _same_run(paths, root, config))
     if judgement.gating_rule_crashed:
         raise RunError("a rule that gates did not finish; see the notes")
     if judgement.gating and not advisory:
         sys.exit(1)
 
 
-def _report(judgement: Judgement, format_name: str, file: Path | None, root: Path) -> None:
+def _same_run(paths: tuple[Path, ...], root: Path | None, config: Path | None) -> str:
+    import shlex
+
+    named = (f"{name}={path}" for name, path in (("--root", root), ("--config", config)) if path)
+    return shlex.join(["spirolo", "check", *map(str, paths), *named])
+
+
+def _report(
+    judgement: Judgement, format_name: str, file: Path | None, root: Path, command: str
+) -> None:
     from spirolo.engine.disk import DiskSource
     from spirolo.report import closing, concise, human, json_report
 
@@ -78,7 +91,7 @@ def _report(judgement: Judgement, format_name: str, file: Path | None, root: Pat
         return b"".join(lines_of(path)[number - 1 : number]).decode("utf-8-sig", "replace")
 
     if format_name == "human":
-        output.write(human.render(judgement, line_of), file)
+        output.write(human.render(judgement, line_of, command), file)
     else:
         output.write((json_report if format_name == "json" else concise).render(judgement), file)
     if format_name == "concise" or file:

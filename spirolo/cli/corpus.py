@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from spirolo.calibration.runs import Record
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
+_FILE = click.Path(dir_okay=False, path_type=Path)
 _NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
@@ -32,9 +33,9 @@ def _selection(command: _Command) -> _Command:
     roles = click.Choice(["tuning", "sample", "held-out"])
     for option in (
         click.option("--repo", "names", multiple=True, metavar="OWNER/NAME", help="Only this one."),
-        click.option("--role", type=roles, default="tuning", show_default=True),
+        click.option("--role", type=roles, default="tuning", help="Default: tuning."),
         click.option("--clones", type=_NEW_FOLDER, required=True, help="The folder of clones."),
-        click.option("--manifest", type=Path, default="corpus/manifest.tsv", show_default=True),
+        click.option("--manifest", type=_FILE, default="corpus/manifest.tsv", show_default=True),
     ):
         command = option(command)
     return command
@@ -120,7 +121,9 @@ def _selected(manifest: Path, role: str, names: tuple[str, ...]) -> list[Reposit
         raise UsageError(f"{manifest} has no {role} repository")
     if unknown := next((name for name in names if name.lower() not in by_name), None):
         raise UsageError(f"no {role} repository `{unknown}`; {nearest(unknown, list(by_name))}")
-    return [by_name[name.lower()] for name in names] or list(by_name.values())
+    return [by_name[name] for name in dict.fromkeys(map(str.lower, names))] or list(
+        by_name.values()
+    )
 
 
 def _for_each(repositories: list[Repository], act: Callable[[Repository], str]) -> int:
@@ -133,5 +136,7 @@ def _for_each(repositories: list[Repository], act: Callable[[Repository], str]) 
             result = act(repository)
         except RunError as error:
             failed, result = failed + 1, f"failed: {error}"
+        except Exception as error:
+            failed, result = failed + 1, f"failed: internal error: {error!r}"
         output.remark(plain(f"[{number}/{len(repositories)}] {repository.name}: {result}"))
     return failed

@@ -10,18 +10,19 @@ from spirolo.cli import options, output
 from spirolo.model.errors import RunError, UsageError
 
 
-@click.command()
+@click.command(short_help="Write a commented .spirolorc.jsonc.")
 @options.root
 def init(root: Path | None) -> None:
     """Write a commented .spirolorc.jsonc in the root. Never overwrites one."""
     from spirolo.cli.workspace import Workspace, root_for
     from spirolo.policy.config import CONFIG_NAME, Config
     from spirolo.policy.starter import starter_config
+    from spirolo.report.text import plain
     from spirolo.trust import status
 
     root = root.resolve() if root else root_for(Path.cwd().resolve())
     file = root / CONFIG_NAME
-    if file.exists():
+    if file.exists() or file.is_symlink():
         raise UsageError(f"{file} already exists, and was left as it is")
     tests = Workspace(root, ("",), Config()).analyze(no_cache=False, jobs=None).tests
     stack = {
@@ -32,4 +33,4 @@ def init(root: Path | None) -> None:
             stream.write(starter_config(stack, status.built_in()))
     except OSError as error:
         raise RunError(f"cannot write {file}: {error.strerror}") from error
-    output.remark(f"wrote {file}")
+    output.remark(plain(f"wrote {file}"))

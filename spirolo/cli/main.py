@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import click
 
 from spirolo import __version__
-from spirolo.cli import check, corpus, init, listing, rules
+from spirolo.cli import check, corpus, init, listing, output, rules
 from spirolo.model.errors import RunError, UsageError
 
 _USAGE_ERROR = 2
@@ -42,7 +42,7 @@ class _Program(click.Group):
 def _fail(message: str, code: int) -> NoReturn:
     from spirolo.report.text import plain
 
-    click.echo(f"error: {plain(message)}", err=True)
+    output.remark(f"error: {plain(message)}")
     sys.exit(code)
 
 

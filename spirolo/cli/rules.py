@@ -29,7 +29,7 @@ def explain(rule: str) -> None:
     output.write(f"{page}\n## Measured\n\n{rows}")
 
 
-@click.command("rule-status")
+@click.command("rule-status", short_help="Show each rule's measured precision and tier.")
 @options.output_format("human", "json")
 def rule_status(format_name: str) -> None:
     """Show each rule's measured precision, and the tier that follows from it."""

@@ -14,7 +14,7 @@ from spirolo.engine import cache
 from spirolo.engine.analyze import analyze
 from spirolo.engine.disk import DiskSource
 from spirolo.engine.workers import Scanned
-from spirolo.model.analysis import Analysis
+from spirolo.model.analysis import Analysis, PassedOver
 from spirolo.model.errors import UsageError
 from spirolo.policy import config_file
 from spirolo.policy.config import Config
@@ -42,13 +42,22 @@ class Workspace(NamedTuple):
 
     def analyze(self, *, no_cache: bool, jobs: int | None) -> Analysis:
         """Of the whole project: the paths narrow only what is reported."""
-        return analyze(
-            DiskSource(self.root),
+        source = DiskSource(self.root)
+        analysis = analyze(
+            source,
             is_excluded=self.config.is_excluded,
             cache_folder=None if no_cache else cache.default_folder(),
             jobs=jobs,
             progress=_progress if sys.stderr.isatty() else None,
         )
+        # Such a folder may hold tests in any of the project's languages.
+        analysis.unread.extend(
+            PassedOver(folder, language, "the folder cannot be opened")
+            for folder in source.closed_folders
+            if not self.config.is_excluded(f"{folder}/")
+            for language in sorted(analysis.tests)
+        )
+        return analysis
 
 
 def root_for(path: Path) -> Path:

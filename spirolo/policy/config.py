@@ -5,10 +5,14 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable
 from hashlib import sha256
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from spirolo.policy.config_types import Level, Settings, level_in
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 CONFIG_NAME = ".spirolorc.jsonc"
 
@@ -44,16 +48,18 @@ class Config:
     def _matcher(self, globs: tuple[str, ...]) -> Callable[[str], bool]:
         if not globs:
             return lambda path: False
-        from pathspec import GitIgnoreSpec
-
-        spec = GitIgnoreSpec.from_lines(_anchored(glob) for glob in globs)
+        spec = compiled(globs)
 
         def matches(path: str) -> bool:
             relative = posixpath.relpath(posixpath.join(self._root, path), self._folder)
+            relative += "/" if path.endswith("/") else ""
             return not relative.startswith("../") and spec.match_file(relative)
 
         return matches
 
 
-def _anchored(glob: str) -> str:
-    return glob[1:] if glob.startswith("./") else glob
+def compiled(globs: tuple[str, ...]) -> GitIgnoreSpec:
+    """Raises `ValueError` or `re.error` for a pattern that is not valid."""
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(glob[1:] if glob.startswith("./") else glob for glob in globs)

@@ -45,11 +45,16 @@ class Judgement(Struct, frozen=True):
 
 def judge(analysis: Analysis, table: StatusTable, config: Config, view: View) -> Judgement:
     undecided = [u for u in analysis.undecided if config.level(u.rule, u.path) != "off"]
-    analysis = structs.replace(analysis, undecided=undecided)
+    crashes = [c for c in analysis.crashes if config.level(c.rule, c.path) != "off"]
+    analysis = structs.replace(analysis, undecided=undecided, crashes=crashes)
     graded = list(_graded(analysis, table, config))
     counts = Counter((item.row.rule, item.row.language) for item in graded)
-    passed_over = (*analysis.unread, *analysis.not_tested, *undecided)
-    present = {*analysis.tests, *(place.language for place in passed_over)}
+    passed_over = (*analysis.unread, *analysis.not_tested, *analysis.samples)
+    present = {
+        *analysis.tests,
+        *(f.language for f in passed_over),
+        *(u.language for u in undecided),
+    }
     outcomes = [
         outcome_of(table.row(rule.id, language), counts[rule.id, language], analysis, config)
         for rule in RULES.values()
@@ -98,7 +103,11 @@ def _notes(analysis: Analysis, table: StatusTable, config: Config) -> Iterator[s
     for runner, files in sorted(Counter(file.reason for file in analysis.not_tested).items()):
         yield f"not-tested: {counted(files, 'file')} of {runner}, a runner that is not supported"
     if samples := analysis.samples:
-        files_text = counted(len(samples), "file")
-        yield f"not judged: sample, vendored or generated tests in {files_text}, such as {samples[0].path}"
-    for crash in analysis.crashes:
-        yield f"{crash.rule} did not finish on {crash.path}: {crash.reason}"
+        where = f"{counted(len(samples), 'file')}, such as {samples[0].path}"
+        yield f"not judged: sample, vendored or generated tests in {where}"
+    for rule_id in RULES:
+        if crashes := [crash for crash in analysis.crashes if crash.rule == rule_id]:
+            others = f" and {counted(len(crashes) - 1, 'more file')}" if crashes[1:] else ""
+            yield f"{rule_id} did not finish on {crashes[0].path}{others}: {crashes[0].reason}"
+    if not analysis.tests:
+        yield "no test was found in the given paths; ignored and excluded files are not judged"

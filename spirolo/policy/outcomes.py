@@ -32,6 +32,7 @@ def outcome_of(row: Row, findings: int, analysis: Analysis, config: Config) -> O
     switched_on = (
         [t for t in tests if config.level(rule, t.path) != "off"] if "off" in levels else tests
     )
+    switched_off = len(tests) - len(switched_on)
     undecided = [u for u in analysis.undecided if (u.rule, u.language) == (rule, language)]
     unjudged = len({(u.path, u.test) for u in undecided if u.test is not None})
     unread = sum(file.language == language for file in analysis.unread)
@@ -40,16 +41,17 @@ def outcome_of(row: Row, findings: int, analysis: Analysis, config: Config) -> O
         text
         for amount, text in (
             (len(undecided), f"{counted(len(undecided), 'place')} undecided"),
+            (switched_off, f"off for {counted(switched_off, 'test')}"),
             (unread, f"{counted(unread, 'file')} unread"),
             (foreign, f"{counted(foreign, 'file')} of an unsupported runner"),
         )
         if amount
     ]
     name: OutcomeName
-    if levels == {"off"} or (tests and not switched_on):
-        name, gaps = "not-tested", ["it is off in the config; give it a severity to turn it on"]
-    elif findings:
+    if findings:
         name = "deviation"
+    elif levels == {"off"} or (tests and not switched_on):
+        name, gaps = "not-tested", ["it is off in the config; give it a severity to turn it on"]
     elif not (tests or undecided or unread):
         name = "not-tested" if foreign else "not-applicable"
     elif gaps or not row.is_validated:

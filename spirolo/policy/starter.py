@@ -16,9 +16,9 @@ def starter_config(stack: dict[Language, list[str]], table: StatusTable) -> str:
     lines = [
         f"// spirolo's configuration. Tests found: {found or 'none'}.",
         "{",
-        '  // "warn" and "error" show a rule and fail the run on its findings; "info" never fails it;',
-        '  // "off" drops the findings. These are today\'s defaults. Because they are written out, an',
-        "  // upgrade that proves a rule does not start to fail your builds.",
+        '  // "warn" and "error" show a rule and fail the run on its findings; "info" never fails',
+        '  // it; "off" drops the findings. These are the defaults of today. Because they are',
+        "  // written out, an upgrade that proves a rule does not start to fail your builds.",
         '  "rules": {',
     ]
     for rule in RULES.values():

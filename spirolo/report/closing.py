@@ -29,9 +29,10 @@ def outcome_lines(judgement: Judgement) -> Iterator[str]:
 
 def closing_lines(judgement: Judgement) -> Iterator[str]:
     analysis = judgement.analysis
-    for file in analysis.unread[:_UNREAD_NAMED]:
+    unread = list({file.path: file for file in analysis.unread}.values())
+    for file in unread[:_UNREAD_NAMED]:
         yield f"{style('unread', bold=True)} {plain(file.path)}: {plain(file.reason)}"
-    if (more := len(analysis.unread) - _UNREAD_NAMED) > 0:
+    if (more := len(unread) - _UNREAD_NAMED) > 0:
         yield f"{style('unread', bold=True)} {counted(more, 'more file')}: see --format json"
     for note in judgement.notes:
         yield f"{style('note', bold=True)} {plain(note)}"

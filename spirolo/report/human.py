@@ -23,7 +23,8 @@ _SEVERITIES = list(_COLOURS)
 _TIERS = ("proven", "advisory", "experimental", "hidden")
 
 
-def render(judgement: Judgement, line_of: LineOf) -> str:
+def render(judgement: Judgement, line_of: LineOf, command: str) -> str:
+    """`command` repeats this run."""
     lines: list[str] = []
     sections = [list(items) for _, items in groupby(sorted(judgement.shown, key=_rank), _section)]
     for items in sorted(sections, key=lambda items: _SEVERITIES.index(items[0].severity)):
@@ -35,7 +36,7 @@ def render(judgement: Judgement, line_of: LineOf) -> str:
             lines += [*_finding(item, line_of), ""]
         if len(shown) < len(items):
             more = len(items) - len(shown)
-            lines += [f"... and {more:,} more: spirolo check --rule {row.rule}", ""]
+            lines += [f"... and {more:,} more: {plain(command)} --rule {row.rule}", ""]
     lines += [*closing.outcome_lines(judgement), *closing.closing_lines(judgement)]
     return "\n".join(lines) + "\n"
 

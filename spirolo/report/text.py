@@ -11,8 +11,10 @@ import msgspec
 _CONTROL = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 )
-# GitHub's runner obeys `::command::` at the start of a line, and `##[command]` anywhere.
-_WORKFLOW_COMMAND = re.compile(r"^\s*:(?=:)|#(?=#\[)")
+# GitHub's runner obeys `::command::` at the start of a line, and `##[command]` anywhere;
+# Azure's obeys `##vso[command]`.
+_COMMAND_ANYWHERE = r"#(?=#(?:vso)?\[)"
+_WORKFLOW_COMMAND = re.compile(rf"^\s*:(?=:)|{_COMMAND_ANYWHERE}")
 
 
 def plain(text: str) -> str:
@@ -23,5 +25,5 @@ def plain(text: str) -> str:
 
 def as_json(document: Any) -> str:
     """In ASCII, so that no byte of it is a control character."""
-    compact = json.dumps(msgspec.to_builtins(document)).replace("##[", "#\\u0023[")
-    return msgspec.json.format(compact) + "\n"
+    text = json.dumps(msgspec.to_builtins(document), indent=2)
+    return re.sub(_COMMAND_ANYWHERE, r"\\u0023", text) + "\n"

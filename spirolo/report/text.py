@@ -25,5 +25,6 @@ def plain(text: str) -> str:
 
 def as_json(document: Any) -> str:
     """In ASCII, so that no byte of it is a control character."""
+    # msgspec's own writer rejects the surrogates that stand for a file name that is not UTF-8.
     text = json.dumps(msgspec.to_builtins(document), indent=2)
     return re.sub(_COMMAND_ANYWHERE, r"\\u0023", text) + "\n"

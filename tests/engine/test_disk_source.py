@@ -1,0 +1,96 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from spirolo.project.files import MAX_FILE_BYTES
+
+UNREADABLE = {
+    "larger than 4 MiB": lambda file: file.write_bytes(b"#" * (MAX_FILE_BYTES + 1)),
+    "not a regular file": os.mkfifo,
+    "a link that leads out of the project": lambda file: file.symlink_to("../outside.py"),
+    "No such file or directory": lambda file: file.symlink_to("gone.py"),
+    "Too many levels of symbolic links": lambda file: file.symlink_to(file.name),
+    "saved as UTF-16": lambda file: file.write_text("def test_a(): ...", "utf-16"),
+    "not valid Python text": lambda file: file.write_bytes(b"def test_a(): '\xe9'"),
+}
+
+
+@pytest.fixture(autouse=True)
+def _one_readable_file(sandbox):
+    sandbox.write("test_a.py", sandbox.VACUOUS)
+
+
+@pytest.mark.parametrize(("reason", "make"), UNREADABLE.items(), ids=list(UNREADABLE))
+def test_an_unreadable_file_is_named_and_costs_no_other(sandbox, reason, make):
+    sandbox.write("../outside.py", sandbox.VACUOUS)
+    make(sandbox.root / "test_bad.py")
+    assert sandbox.found("--all") == [("test_a.py", "vacuous-assertion", "info")]
+    assert f"unread test_bad.py: {reason}" in sandbox.run("check").stdout
+
+
+def test_a_folder_that_cannot_be_opened_is_named(sandbox, monkeypatch):
+    # Permissions would not stop the superuser. A path that is too long does.
+    for name in ("deep", *["d" * 250] * 17):
+        Path(name).mkdir()
+        monkeypatch.chdir(name)
+    monkeypatch.chdir(sandbox.root)
+    report = sandbox.report()
+    assert [(file["path"][:6], file["reason"]) for file in report["unread"]] == [
+        ("deep/d", "the folder cannot be opened")
+    ]
+    assert report["tests"] == 1
+    sandbox.configure(exclude=["deep/"])
+    assert sandbox.report()["unread"] == []
+
+
+def test_links_to_files_are_read_and_links_to_folders_are_not_followed(sandbox):
+    (sandbox.root / "test_link.py").symlink_to("test_a.py")
+    (sandbox.root / "loop").symlink_to(".")
+    assert sandbox.listed() == ["test_a.py", "test_link.py"]
+    assert sandbox.listed("test_link.py") == ["test_link.py"]
+
+
+def test_a_folder_named_like_a_test_file_is_a_folder(sandbox):
+    sandbox.write("test_dir.py/test_b.py", sandbox.SOUND)
+    assert sandbox.listed() == ["test_a.py", "test_dir.py/test_b.py"]
+    assert sandbox.report()["unread"] == []
+
+
+@pytest.mark.parametrize(
+    "ignored", ["build/\n", "build/\r\n", "*\n!*/\n!*.py\nbuild/\n", ".*\nbuild"]
+)
+def test_ignored_installed_and_nested_code_is_left_out(sandbox, ignored):
+    sandbox.write(".gitignore", ignored)
+    for folder in ("build", "web/node_modules/x", "env/lib/site-packages", ".tox", "nested"):
+        sandbox.write(f"{folder}/test_b.py", sandbox.SOUND)
+    sandbox.git("init", "nested")
+    assert sandbox.listed() == ["test_a.py"]
+
+
+@pytest.mark.parametrize("ignored", ["build\n", ".*\nbuild\n"])
+def test_an_ignored_file_is_read_if_it_is_tracked(sandbox, ignored):
+    for name in ("kept", "deleted"):
+        sandbox.write(f"app/build/test_{name}.py", sandbox.SOUND)
+    sandbox.commit()
+    sandbox.write(".gitignore", ignored)
+    sandbox.write("app/.gitignore", ignored)
+    sandbox.write("app/build/test_untracked.py", sandbox.SOUND)
+    (sandbox.root / "app/build/test_deleted.py").unlink()
+    assert sandbox.listed() == ["app/build/test_kept.py", "test_a.py"]
+    assert sandbox.listed("--root", "app") == ["build/test_kept.py"]
+
+
+def test_git_need_not_be_installed(sandbox, monkeypatch):
+    sandbox.commit()
+    monkeypatch.setenv("PATH", "")
+    assert sandbox.listed() == ["test_a.py"]
+
+
+def test_the_repositorys_git_config_runs_no_command(sandbox):
+    sandbox.commit()
+    sandbox.git("config", "core.fsmonitor", "touch ran; false")
+    assert sandbox.listed() == ["test_a.py"]
+    assert not (sandbox.root / "ran").exists()
+    sandbox.git("ls-files", "--cached", "--ignored", "--exclude-standard")
+    assert (sandbox.root / "ran").exists()

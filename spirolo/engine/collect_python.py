@@ -17,6 +17,8 @@ from spirolo.project.project import Project
 _TEST_CASE = re.compile(r"TestCase|Test(s|Base)?$")
 _NOT_A_TEST_BASE = re.compile(r"(builtins|abc|typing|enum)\.")
 _NAMED_AS_A_TEST = re.compile(r"Test|Case")
+# Named as a test, or imported from among the tests.
+_MAY_BE_A_TEST_BASE = re.compile(rf"{_NAMED_AS_A_TEST.pattern}|test|^\.")
 _TEST_CASE_ENDINGS = ("Test", "Tests", "TestCase")
 _DJANGO_PACKAGES = ("django.", "django/", "rest_framework")
 
@@ -75,12 +77,22 @@ class _Collector:
 
     def _may_hold_tests(self, cls: Found) -> bool:
         """Spares reading the bases of a class that is plainly a model, a form or a stand-in."""
-        definition = cls.definition
-        return (
-            any(member.kind == "test" for member in (definition.members or {}).values())
-            or any(_NAMED_AS_A_TEST.search(name) for name in (cls.name, *definition.bases))
-            or matches_pytest_name(cls.name, self._config.classes)
-        )
+        if matches_pytest_name(cls.name, self._config.classes) or _NAMED_AS_A_TEST.search(cls.name):
+            return True
+        local = self._summary.names if cls.path == self._path else {}
+        pending = [cls.definition]
+        seen: set[str] = set()
+        while pending:
+            definition = pending.pop()
+            if any(member.kind == "test" for member in (definition.members or {}).values()):
+                return True
+            for base in set(definition.bases) - seen:
+                if _MAY_BE_A_TEST_BASE.search(base):
+                    return True
+                seen.add(base)
+                if inherited := local.get(base.removeprefix(f"{THIS_FILE}.")):
+                    pending.append(inherited)
+        return False
 
     def _class(self, name: str, cls: Found) -> None:
         lineage = self._symbols.lineage(cls)

@@ -36,6 +36,7 @@ _RUNNERS = {
 _CONFIG_NAME = re.compile(
     r"(jest|vitest|vite|craco)[.\w-]*\.(json|[cm]?[jt]s)$|\.mocharc|jasmine\."
 )
+_GLOBBED_FOLDER = re.compile(r"""[\s"'](?:\./)?((?:[\w.-]+/)+)\*""")
 _QUOTED_FILE = re.compile(r"""["'`](?:<rootDir>/)?([\w@./-]*(?:etup|nv|lobal|nit)[\w./-]*)["'`]""")
 _REQUIRES_ASSERTIONS = re.compile(
     r"hasAssertions|expect\.assertions|requireAssertions[\"']?\s*:\s*true"
@@ -47,6 +48,7 @@ class JavaScriptRunners:
         self._files = files
         self._imports = imports
         self._evident: dict[str, list[str]] = {}
+        self._globbed: dict[str, list[tuple[str, str]]] = {}
         self._configs: dict[str, list[str]] = {}
         for path in files.paths:
             if _CONFIG_NAME.match(path, path.rfind("/") + 1):
@@ -57,6 +59,8 @@ class JavaScriptRunners:
         if "cypress" in hints or "/cypress/" in f"/{path}" or ".cy." in path:
             return "cypress"
         used = [runner for folder in folders_above(path) for runner in self._used_in(folder)]
+        if len(set(used)) > 1:
+            used = [*self._aimed_at(path), *used]
         confirmed = [hint for hint in hints if hint in used]
         return (confirmed or used or hints or ["unknown"])[0]
 
@@ -74,6 +78,22 @@ class JavaScriptRunners:
                 if found := self._imports.resolve(f"./{named}", config):
                     yield found
 
+    def _aimed_at(self, path: str) -> Iterator[str]:
+        """The runners that a script gives a glob in one of the file's folders."""
+        for manifest in self._files.above(path, "package.json"):
+            if manifest not in self._globbed:
+                self._globbed[manifest] = list(self._globbed_by(manifest))
+            for folder, runner in self._globbed[manifest]:
+                if path.startswith(folder):
+                    yield runner
+
+    def _globbed_by(self, manifest: str) -> Iterator[tuple[str, str]]:
+        for script in section(packages.manifest(manifest, self._files), "scripts").values():
+            for command in re.split(r"[;&|]+", str(script)):
+                for runner in _started_by(command):
+                    for folder in _GLOBBED_FOLDER.findall(command):
+                        yield folder_of(manifest) + folder, runner
+
     def _used_in(self, folder: str) -> list[str]:
         if folder not in self._evident:
             self._evident[folder] = list(self._evident_in(folder))
@@ -84,10 +104,8 @@ class JavaScriptRunners:
         manifest = folder + "package.json"
         content = packages.manifest(manifest, self._files) if manifest in self._files else {}
         scripts = section(content, "scripts")
-        for script in (scripts.get("test"), " ".join(map(str, scripts.values()))):
-            for runner, signs in _RUNNERS.items():
-                if script and _runs(signs.command, str(script)):
-                    yield runner
+        yield from _started_by(str(scripts.get("test", "")))
+        yield from _started_by(" ".join(map(str, scripts.values())))
         configs = [config.removeprefix(folder) for config in self._configs.get(folder, ())]
         for runner, signs in _RUNNERS.items():
             if signs.config and any(re.match(signs.config, name) for name in configs):
@@ -98,5 +116,7 @@ class JavaScriptRunners:
                 yield runner
 
 
-def _runs(command: str, script: str) -> bool:
-    return re.search(rf"(?<![\w:.-])(?:{command})(?![\w:/-])", script) is not None
+def _started_by(script: str) -> Iterator[str]:
+    for runner, signs in _RUNNERS.items():
+        if script and re.search(rf"(?<![\w:.-])(?:{signs.command})(?![\w:/-])", script):
+            yield runner

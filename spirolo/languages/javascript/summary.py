@@ -151,7 +151,8 @@ def _exports(step: Step) -> Iterator[tuple[str, Definition]]:
     if step.node.type == "export_statement":
         yield from _module_exports(step)
     elif step.kind == "assign" and step.heads[0].type == "assignment_expression":
-        target, value = step.values[0].parts
+        # In broken code, an error may stand between the two sides.
+        target, *_, value = step.values[0].parts
         match = _COMMONJS_EXPORT.fullmatch(target.text)
         if match and value.shape == "dict" and not match[1]:
             yield from ((name, _valued(item)) for name, item in value.fields.items())

@@ -21,6 +21,14 @@ def find(repository: Repository, folder: Path) -> Path | None:
     return found or next((place for place in inner if _has_commit(place, repository.commit)), None)
 
 
+def require(repository: Repository, folder: Path) -> Path:
+    if clone := find(repository, folder):
+        return clone
+    raise RunError(
+        f"no clone in {folder} has the commit of {repository.name}; run `spirolo corpus fetch`"
+    )
+
+
 def fetch(repository: Repository, folder: Path) -> Path:
     """Get the pinned commit alone, into a bare repository."""
     if existing := find(repository, folder):

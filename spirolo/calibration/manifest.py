@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
+from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -48,3 +49,29 @@ def read(file: Path) -> list[Repository]:
         if found.setdefault(repository.name.lower(), repository) is not repository:
             raise UsageError(f"{file}:{number}: {repository.name} is listed twice")
     return list(found.values())
+
+
+def role_of(name: str) -> Role:
+    """Three in ten are held out. A hash of the name decides, so that nobody chooses."""
+    return "held-out" if sha256(name.lower().encode()).digest()[0] % 10 < 3 else "sample"
+
+
+def add(file: Path, url: str, commit: str, details: dict[str, str]) -> Repository:
+    """Append a repository. `details` fills the manifest's other columns."""
+    try:
+        named = msgspec.convert({"url": url, "commit": commit, "role": "sample"}, Repository)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"give a repository's URL and a full commit hash: {error}") from error
+    repository = Repository(url, commit, role_of(named.name))
+    if file.exists() and any(r.name.lower() == named.name.lower() for r in read(file)):
+        raise UsageError(f"{file} already lists {named.name}")
+    cells = {**msgspec.structs.asdict(repository), **details}
+    text = file.read_text(encoding="utf-8-sig") if file.exists() else ""
+    header = next((line for line in text.splitlines() if line.strip() and line[0] != "#"), None)
+    names = [name.strip().lower() for name in header.split("\t")] if header else list(cells)
+    lines = [] if header else ["\t".join(names)]
+    lines.append("\t".join(" ".join(cells.get(name, "").split()) for name in names))
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with file.open("a", encoding="utf-8") as stream:
+        stream.write(("\n" if text and not text.endswith("\n") else "") + "\n".join(lines) + "\n")
+    return repository

@@ -37,10 +37,7 @@ def run(repository: Repository, clone_folder: Path, output: Path, jobs: int | No
     with contextlib.suppress(UsageError):
         if (kept := _read(file)).commit == repository.commit and kept.code == code:
             return kept
-    clone = clones.find(repository, clone_folder)
-    if clone is None:
-        raise RunError(f"no clone in {clone_folder} has the commit; run `spirolo corpus fetch`")
-    with GitTreeSource(clone, repository.commit) as source:
+    with GitTreeSource(clones.require(repository, clone_folder), repository.commit) as source:
         analysis = analyze(source, jobs=jobs)
     tests = analysis.all_tests()
     record = Record(

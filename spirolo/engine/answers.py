@@ -76,6 +76,9 @@ class Answers:
                 return None if oldest is None else (*oldest, 0, 0)[: len(version)] < version
             case q.SetupRequiresAssertions():
                 return self._project.javascript_runners.requires_assertions(path)
+            case q.IsInTestPaths():
+                config = self._project.pytest.applying_to(path)
+                return None if config.is_broken else config.looks_in(path)
             case q.XfailIsStrict():
                 config = self._project.pytest.applying_to(path)
                 return None if config.is_broken else config.strict_xfail

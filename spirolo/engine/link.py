@@ -56,6 +56,7 @@ class Linker:
             self._runners[path] = collected.tests[0].runner
         for home, name in collected.declarations:
             self._running.setdefault(home, set()).add(name)
+            self._runners.setdefault(home, collected.tests[0].runner)
         self._leave_open(path, collected.open_cases)
         if path not in self._running:
             self._leave_open(

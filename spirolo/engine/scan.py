@@ -15,8 +15,9 @@ from spirolo.model.source import SourceFile
 from spirolo.rules.catalog import RULES
 
 _GENERATED = re.compile(
-    rb"^\s*(#|//|/?\*).*(@generated|DO NOT EDIT|(?i:(auto-?|automatically )generated (file|by|from)))",
-    re.MULTILINE,
+    rb"^\s*(#|//|/?\*).*(@generated|do not edit|file generated (from|by)"
+    rb"|(auto-?|automatically )generated (file|by|from))",
+    re.MULTILINE | re.IGNORECASE,
 )
 _HEADER_BYTES = 400
 

@@ -106,14 +106,12 @@ class Symbols:
         return called
 
     def _shared_suites_in(self, path: str) -> Iterator[SharedSuite]:
-        file = self._scans[path].summary.names.get(THIS_FILE)
-        for name, suite in (file.members or {}).items() if file else ():
-            for origin in suite.calls:
-                # Only a test file declares tests, so the code under test need not be read.
-                hop = self.first_hop(origin, path)
-                symbol = self.resolve(origin, path) if hop and self._is_test_file(hop[0]) else None
-                if isinstance(symbol, Found) and _declares_tests(symbol.definition):
-                    yield SharedSuite(name, suite.line, symbol)
+        for call in self._scans[path].summary.suite_calls:
+            # Only a test file declares tests, so the code under test need not be read.
+            hop = self.first_hop(call.origin, path)
+            symbol = self.resolve(call.origin, path) if hop and self._is_test_file(hop[0]) else None
+            if isinstance(symbol, Found) and _declares_tests(symbol.definition):
+                yield SharedSuite(call.suite, call.line, symbol)
 
     def _is_test_file(self, path: str) -> bool:
         return not path.endswith(".py") and self._project.scan_options(path).is_test_file

@@ -79,6 +79,10 @@ class SetupRequiresAssertions(_Question, frozen=True):
     """The runner's set-up fails every test that makes no check."""
 
 
+class IsInTestPaths(_Question, frozen=True):
+    """A plain `pytest` reaches this file."""
+
+
 class XfailIsStrict(_Question, frozen=True):
     pass
 
@@ -116,6 +120,7 @@ Question = (
     | RunsUnder
     | AllowsVersionBelow
     | SetupRequiresAssertions
+    | IsInTestPaths
     | XfailIsStrict
     | WarningIsError
     | SameSnapshots

@@ -19,6 +19,8 @@ class ScanOptions(_Record, frozen=True):
     """All that a scan depends on besides the file's path and content."""
 
     is_test_file: bool
+    is_test_support: bool = False
+    """Its functions may be helpers that make checks."""
     test_functions: tuple[str, ...] = ()
     """pytest's `python_functions`: prefixes or globs."""
 
@@ -57,6 +59,14 @@ class Definition(_Record, frozen=True):
     members: dict[str, Definition] | None = None
 
 
+class SuiteCall(_Record, frozen=True):
+    """A call in the body of a JavaScript suite. If the function declares tests, they join it."""
+
+    suite: str
+    line: int
+    origin: str
+
+
 class Summary(_Record, frozen=True):
     names: dict[str, Definition] = {}
     stars: tuple[str, ...] = ()
@@ -65,6 +75,7 @@ class Summary(_Record, frozen=True):
     """Runners that the file's own imports and globals point to, the surest first."""
     fed_to_runner: tuple[str, ...] = ()
     """If the file drives a test runner itself: its strings that look like paths or modules."""
+    suite_calls: tuple[SuiteCall, ...] = ()
 
 
 class Candidate(_Record, frozen=True):

@@ -128,6 +128,10 @@ class SourceFile(ABC):
         return line, len(self.source[self._line_starts[line - 1] : offset].decode()) + 1
 
     @cached_property
+    def declared_at(self) -> dict[Step, Declaration]:
+        return {d.step: d for d in (*self.tests, *self.suites) if d.step}
+
+    @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *accumulate(len(line) + 1 for line in self.source.split(b"\n"))]
 

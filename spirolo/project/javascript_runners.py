@@ -37,7 +37,7 @@ _CONFIG_NAME = re.compile(
     r"(jest|vitest|vite|craco)[.\w-]*\.(json|[cm]?[jt]s)$|\.mocharc|jasmine\."
 )
 _GLOBBED_FOLDER = re.compile(r"""[\s"'](?:\./)?((?:[\w.-]+/)+)\*""")
-_QUOTED_FILE = re.compile(r"""["'`](?:<rootDir>/)?([\w@./-]*(?:etup|nv|lobal|nit)[\w./-]*)["'`]""")
+_QUOTED_FILE = re.compile(r"""["'`](?:<rootDir>/)?([\w@./-]+)["'`]""")
 _REQUIRES_ASSERTIONS = re.compile(
     r"hasAssertions|expect\.assertions|requireAssertions[\"']?\s*:\s*true"
 )

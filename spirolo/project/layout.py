@@ -21,7 +21,9 @@ _SUPPORT = re.compile(r"test|spec|e2e|helper|fixture|support|playwright|assert",
 _DATA_FOLDER = re.compile(
     # A Django app may be called `fixtures`, and then has a `tests.py`.
     r"(?:^|/)_*(?:(?:test[-_]?)?fixtures?|test[-_]?data|example_scripts)_*/(?!tests\.py$)"
-    r"|\.fixture\.|\{\{|<%"
+    r"|\.fixture\.|\{\{|<%|(?:^|/)__(?!tests?__|init__|main__)[a-z]\w*__\.[^/]*$"
+    # A scaffold for new projects, and a runner's own tests of focus.
+    rf"|^templates?/[^/]+/|/templates?/(?!{_TEST_FOLDER}/)[^/]+/[^/]+\.py$|(?:^|/)tests?/only/"
 )
 # A test directly in such a folder, or in its own test folder, is the project's.
 _VENDORED_PACKAGE = re.compile(rf"(?:^|/)_*(?:vendor|third[-_]party)_*/(?!{_TEST_FOLDER}/)[^/]+/")

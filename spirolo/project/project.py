@@ -35,10 +35,10 @@ class Project:
 
     def scan_options(self, path: str) -> ScanOptions:
         if not path.endswith(".py"):
-            return ScanOptions(layout.may_be_javascript_test(path))
+            return ScanOptions(layout.may_be_javascript_test(path), layout.is_test_support(path))
         config = self.pytest.applying_to(path)
         is_test_file = layout.is_named_for_unittest(path) or config.collects(path)
-        return ScanOptions(is_test_file, config.functions)
+        return ScanOptions(is_test_file, layout.is_test_support(path), config.functions)
 
     def uses_pytest(self, path: str) -> bool:
         if self.pytest.applying_to(path).path or any(self.files.above(path, "conftest.py")):

@@ -31,7 +31,14 @@ class PytestConfig(NamedTuple):
     functions: tuple[str, ...] = ("test",)
     strict_xfail: bool = False
     warning_filters: tuple[str, ...] = ()
+    test_paths: tuple[str, ...] = ()
     is_broken: bool = False
+
+    def looks_in(self, path: str) -> bool:
+        """A plain `pytest` reaches the file."""
+        relative = path[len(folder_of(self.path or "")) :]
+        places = (place.removeprefix("./").strip("/") for place in self.test_paths or (".",))
+        return any(place == "." or fnmatchcase(f"{relative}/", f"{place}/*") for place in places)
 
     def collects(self, path: str) -> bool:
         name = path.rpartition("/")[2]
@@ -97,6 +104,7 @@ def _from_options(path: str, options: dict[str, Any]) -> PytestConfig:
         _items(options.get("python_functions")) or default.functions,
         _is_xfail_strict(options, added),
         (*_items(options.get("filterwarnings"), "\n"), *_WARNING_OPTION.findall(added)),
+        _items(options.get("testpaths")),
     )
 
 

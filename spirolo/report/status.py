@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from msgspec.structs import asdict
 
 from spirolo.report.text import as_json
@@ -25,31 +27,46 @@ def render_table(rows: list[Row]) -> str:
     axis = "0"
     for cell, percent in _MARKS.items():
         axis = axis.ljust(cell - 1) + f"{percent / 100}"
-    table = [("rule", "language", "tier", "verdict", "true", "95% interval", f"{axis:<{_CELLS}}1")]
+    headings = ("rule", "language", "tier", "verdict", "true", "probed", "95% interval")
+    table = [(*headings, f"{axis:<{_CELLS}}1")]
     for row in rows:
-        interval = "{:.2f} to {:.2f}".format(*row.interval) if row.interval else "none"
-        fraction = f"{row.true}/{row.decided}"
-        table.append((row.rule, row.language, row.tier, row.verdict, fraction, interval, _bar(row)))
+        figures = (f"{row.true}/{row.decided}", str(row.executed), interval_of(row), _bar(row))
+        table.append((row.rule, row.language, row.tier, row.verdict, *figures))
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    lines = ("  ".join(map(str.ljust, cells, widths)).rstrip() for cells in table)
+    lines = ["  ".join(map(str.ljust, cells, widths)).rstrip() for cells in table]
+    if any(row.decided for row in rows):
+        lines.append("probed: labels that running the test settled. The others are model-labelled.")
     return "\n".join(lines) + "\n"
 
 
 def render_details(row: Row) -> str:
     """All the figures of a row, for `explain`."""
-    heading = f"{row.language}: {standing(row)}"
-    if row.verdict == "UNMEASURED":
-        return f"{heading}\n"
-    cases, injected, held_out = row.cases, row.injected, row.held_out
-    return (
-        f"{heading}\n"
-        f"  labels: {row.true} true, {row.false} false, {row.undecided} undecided, from {row.repos}"
-        f" repositories; {row.executed} settled by a probe, the rest model-labelled\n"
-        f"  held out: {held_out.true} true, {held_out.false} false\n"
-        f"  cases: {cases.clean_passed}/{cases.clean} clean are quiet,"
-        f" {cases.caught}/{cases.defects} defects caught\n"
-        f"  planted defects: {injected.caught}/{injected.planted} caught\n"
-    )
+    lines = [f"{row.language}: {standing(row)}"]
+    if row.verdict != "UNMEASURED":
+        cases, injected, held_out = row.cases, row.injected, row.held_out
+        lines += [f"not proven: {row.reason}"] if row.reason else []
+        lines += [
+            f"labels: {row.true} true, {row.false} false, {row.undecided} undecided;"
+            f" repositories: {row.repos}; 95% interval: {interval_of(row)}",
+            f"settled by a probe: {row.executed}; the others are model-labelled",
+            f"held out: {held_out.true} true, {held_out.false} false",
+            f"cases: {cases.clean_passed}/{cases.clean} clean are quiet,"
+            f" {cases.caught}/{cases.defects} defects caught",
+            f"planted defects: {injected.caught}/{injected.planted} caught",
+            *(
+                f"retired round {r.round}: {r.true}/{r.true + r.false}; {r.reason}"
+                for r in row.retired
+            ),
+        ]
+    return "\n  ".join(lines) + "\n"
+
+
+def interval_of(row: Row) -> str:
+    """Rounded outwards, so that a bound just under a mark never shows as on it."""
+    if row.interval is None:
+        return "none"
+    low, high = row.interval
+    return f"{math.floor(low * 100) / 100:.2f} to {math.ceil(high * 100) / 100:.2f}"
 
 
 def _bar(row: Row) -> str:

@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
+from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
-from spirolo.model.questions import Asserts, Needs
+from spirolo.model.questions import Asserts, IsProjectCode, Needs, Not
 from spirolo.model.statements import Function, Step
 
 if TYPE_CHECKING:
@@ -39,7 +40,10 @@ def statement_call(step: Step) -> Expr | None:
 def is_dropped(expr: Expr) -> bool:
     """It is not awaited, and is a whole statement or the value of a name that nothing reads."""
     value = _unread_value(expr.step)
-    return value is not None and value.shape != "await" and value.node == expr.node
+    if value is None or value.shape == "await":
+        return False
+    gathered = value.args[0].parts if value.method == "all" and value.args else []
+    return any(item.node == expr.node for item in (value, *gathered))
 
 
 def _unread_value(step: Step) -> Expr | None:
@@ -89,16 +93,19 @@ def is_logging(step: Step) -> bool:
 
 
 def calls_code(expr: Expr) -> bool:
-    """It calls something other than a plain builtin such as `len`."""
+    """It has an effect, or calls something other than a plain builtin such as `len`."""
     return any(
         part.method not in (_PURE_METHODS if part.receiver else _PURE_BUILTINS)
         for part in expr.walk()
-        if part.shape in ("call", "new", "await")
+        if part.shape in ("call", "new", "await", "assign")
     )
 
 
-def is_named_as_a_check(call: Expr) -> bool:
-    return _NAMED_AS_A_CHECK.match(call.method) is not None
+def imported_name(call: Expr) -> str:
+    """The callee's name where it is defined, if it is imported under another."""
+    callee = call.base if call.shape == "call" else call
+    origin = callee.origin if callee.shape == "name" else None
+    return re.split(r"[.|]", origin)[-1] if origin else callee.name
 
 
 def can_fail_the_test(step: Step) -> bool:
@@ -115,7 +122,7 @@ def first_checking(steps: Iterable[Step]) -> Checking | None:
         if check := next((check for check in step.checks if check.is_real), None):
             return Checking(check.node)
         call = None if step.checks or helper_call else statement_call(step)
-        if call is None or not is_named_as_a_check(call):
+        if call is None or not _NAMED_AS_A_CHECK.match(imported_name(call)):
             continue
         if helper := call.base.function:
             helper_call = Checking(call.node) if any(c.is_real for c in helper.checks) else None
@@ -153,3 +160,30 @@ def _takes_done(function: Function) -> bool:
     is_row = any(table.target.function is function for table in file.tables)
     is_context = is_row or name in ("t", "ctx", "context", "testInfo")
     return not is_context and re.search(used, file.code(body.start_byte, body.end_byte)) is not None
+
+
+def is_the_librarys(check: Check) -> Needs:
+    """What must hold for a check's name to mean what its library says."""
+    call = (
+        next((link for link in reversed(check.expr.chain()) if link.shape == "call"), None)
+        if check.expr
+        else None
+    )
+    origin = call.base.origin if call and check.style in ("unittest", "assert") else None
+    return (Not(IsProjectCode(origin)),) if origin else ()
+
+
+def counts_its_checks(function: Function) -> bool:
+    """`expect.assertions` in the test, in a hook of a suite around it, or in a helper."""
+    file, around = function.file, set(function.ancestors())
+    for check in file.checks if file.contains(b"ssertions", b".plan(") else ():
+        holder = check.step.function
+        is_shared = holder.parent in around and not is_test_body(holder)
+        if check.claim == "counts" and (holder in around or is_shared):
+            return True
+    return False
+
+
+def declares(step: Step) -> bool:
+    """It is JavaScript's `const`, `let` or `var`."""
+    return bool(step.heads) and step.heads[0].type == "variable_declarator"

@@ -40,6 +40,15 @@ class Injected(Struct, frozen=True):
     caught: int = 0
 
 
+class Retired(Struct, frozen=True):
+    """A round that was given over to tuning, and no longer counts."""
+
+    round: int
+    true: int
+    false: int
+    reason: str
+
+
 class Row(Struct, frozen=True):
     rule: str
     language: Language
@@ -53,6 +62,9 @@ class Row(Struct, frozen=True):
     held_out: HeldOut = HeldOut()
     cases: Cases = Cases()
     injected: Injected = Injected()
+    retired: tuple[Retired, ...] = ()
+    reason: str | None = None
+    """Why the verdict is not PASS."""
 
     @property
     def decided(self) -> int:

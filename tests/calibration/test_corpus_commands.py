@@ -31,7 +31,7 @@ def list_a_missing_repository_first(tmp_path, role="tuning"):
 def test_fetch_and_run_read_the_pinned_commit(corpus):
     assert corpus("fetch").exit_code == 0
     result = corpus("run", "-o", "run")
-    assert (result.exit_code, result.stderr) == (0, "[1/1] acme/shop: 2 tests, 2 findings\n")
+    assert (result.exit_code, result.stderr) == (0, "[1/1] acme/shop: 2 tests\n")
     assert result.stdout.splitlines() == [
         "dead-skip, python: 1",
         "vacuous-assertion, python: 1",
@@ -48,14 +48,14 @@ def test_fetch_keeps_a_clone_that_has_the_commit(sandbox, corpus):
 @pytest.mark.parametrize("place", ["shop", "acme/shop", "acme+shop"])
 def test_run_finds_an_existing_clone(sandbox, corpus, tmp_path, place):
     sandbox.git("clone", ".", tmp_path / "clones" / place)
-    assert corpus("run", "-o", "run").stderr == "[1/1] acme/shop: 2 tests, 2 findings\n"
+    assert corpus("run", "-o", "run").stderr == "[1/1] acme/shop: 2 tests\n"
 
 
 def test_run_reads_a_mirror_with_no_config_file(sandbox, corpus, tmp_path):
     mirror = tmp_path / "clones/acme+shop/repo"
     sandbox.git("clone", "--bare", ".", mirror)
     (mirror / "config").unlink()
-    assert corpus("run", "-o", "run").stderr == "[1/1] acme/shop: 2 tests, 2 findings\n"
+    assert corpus("run", "-o", "run").stderr == "[1/1] acme/shop: 2 tests\n"
 
 
 def test_one_failure_does_not_stop_the_others(corpus, tmp_path):

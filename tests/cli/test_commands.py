@@ -65,6 +65,8 @@ def test_rule_status_json_has_a_row_for_every_rule_and_language(sandbox):
         "held_out": {"true": 0, "false": 0},
         "cases": {"clean": 5, "clean_passed": 5, "defects": 4, "caught": 4},
         "injected": {"planted": 100, "caught": 90},
+        "retired": [],
+        "reason": None,
     }
     unmeasured = rows["dead-skip", "javascript"]
     assert (unmeasured["verdict"], unmeasured["interval"]) == ("UNMEASURED", None)
@@ -74,7 +76,7 @@ def test_rule_status_draws_the_interval_against_the_marks(sandbox):
     sandbox.rate("dead-skip", "advisory", ["python"])
     heading, *lines = sandbox.run("rule-status").stdout.splitlines()
     measured, unmeasured = (line for line in lines if line.startswith("dead-skip"))
-    assert " ".join(measured.split()[2:-1]) == "advisory INSUFFICIENT 16/20 0.58 to 0.92"
+    assert " ".join(measured.split()[2:-1]) == "advisory INSUFFICIENT 16/20 0 0.58 to 0.92"
     assert measured.split()[-1] == "." * 23 + "=========+===+=..."
     marks = [column for column, char in enumerate(unmeasured) if char == "|"]
     assert [heading[column - 1 : column + 2] for column in marks] == ["0.8", "0.9"]

@@ -20,7 +20,7 @@ def analyzed(path, code):
 
 
 def parsed(path, code):
-    options = ScanOptions(True, ("test",))
+    options = ScanOptions(is_test_file=True, test_functions=("test",))
     if path.endswith(".py"):
         return PythonFile(_raw(code), options)
     return JavaScriptFile(_raw(code), path, options)

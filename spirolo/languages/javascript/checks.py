@@ -35,10 +35,15 @@ _NOT_AWAITED_BY_RUNNER = (
 
 def read_checks(file: SourceFile, chains: list[Chain]) -> None:
     roots = {"expect", "assert", "should", "fail", *_renamed_apis(file)}
+    imports = file.module.body.bindings or {}
+    waits = {
+        *_WAITS,
+        *(name for name, binding in imports.items() if _WAITS.intersection(binding.path)),
+    }
     for chain in chains:
         if chain.root in roots or chain.has_checking_link:
             check = _assertion(JavaScriptExpr(chain.node, chain.step, prefix_taken=True))
-        elif chain.last in _WAITS or chain.last in ("fail", "plan") or "By" in chain.last:
+        elif chain.last in waits or chain.last in ("fail", "plan") or "By" in chain.last:
             check = _implicit(JavaScriptExpr(chain.node, chain.step, prefix_taken=True))
         else:
             continue
@@ -139,8 +144,11 @@ def _is_another_expect(call: Expr, tail: list[Expr], module: str | None) -> bool
     # `unexpected` takes its matcher as words; a request or a mock has `expect` as a method.
     words = call.args[1].string if len(call.args) > 1 else None
     receiver = call.receiver
-    return " " in (words or "") or (
-        receiver is not None and receiver.name not in ("chai", "expect")
+    is_made_at_run_time = "()." in (call.base.origin or "")
+    return (
+        " " in (words or "")
+        or is_made_at_run_time
+        or (receiver is not None and receiver.name not in ("chai", "expect"))
     )
 
 
@@ -228,7 +236,7 @@ def _implicit(call: Expr) -> Check | None:
         if binding is None or binding.kind != "parameter":
             return None
         return Check(step, call, "assert", name, "fail" if name == "fail" else "counts")
-    if name in _WAITS:
+    if "By" not in name:
         return _wait(call)
     variant = libraries.query_variant(call)
     value = step.value if step.kind in ("expression", "return") else None
@@ -244,9 +252,9 @@ def _implicit(call: Expr) -> Check | None:
 def _wait(call: Expr) -> Check | None:
     origin = call.base.origin
     module, names = libraries.split(origin)
-    if origin is None or not call.args or any("()" in name for name in names):
+    if origin is None or not names or not call.args or any("()" in name for name in names):
         return None
-    check = Check(call.step, call, "wait", call.method, "other", call.args[0])
+    check = Check(call.step, call, "wait", names[-1], "other", call.args[0])
     if names[0] in ("vi", "vitest") or origin.startswith(_WAIT_LIBRARIES):
         check.promise = ()
     elif module:

@@ -143,7 +143,7 @@ class JavaScriptExpr(Expr):
     @property
     def operator(self) -> str:
         node = self.node.child_by_field_name("operator")
-        return _COMPARISONS.get(node.type, node.type) if node else ""
+        return _COMPARISONS.get(node.type, node.type) if node and not self.node.has_error else ""
 
     @property
     def string(self) -> str | None:

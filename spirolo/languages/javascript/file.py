@@ -25,7 +25,7 @@ class JavaScriptFile(SourceFile):
 
     def __init__(self, raw: bytes, path: str, options: ScanOptions) -> None:
         super().__init__(*grammar.parse(raw, path))
-        reader = Reader(self, outline=not options.is_test_file)
+        reader = Reader(self, outline=not (options.is_test_file or options.is_test_support))
         self.module = reader.read_module()
         self._chains = reader.chains
         read_checks(self, self._chains)

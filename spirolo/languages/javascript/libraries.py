@@ -34,10 +34,16 @@ def query_variant(call: Expr) -> str | None:
     receiver = call.receiver
     if receiver and (receiver.name == "screen" or receiver.method == "within"):
         return match[1] + (match[2] or "")
-    source = call.step.function.file.source
-    if b"playwright" in source or _is_on_page(call):
+    file, root = call.step.function.file, call.chain()[-1]
+    origin = (call.base.origin or "").lower()
+    is_imported_object = receiver is not None and bool(root.binding and root.binding.origin)
+    if (
+        file.contains(b"playwright")
+        or _is_on_page(call)
+        or (is_imported_object and "(" not in origin)
+    ):
         return None
-    is_rendered = "render" in (call.base.origin or "").lower() or b"testing-library" in source
+    is_rendered = "render" in origin or file.contains(b"testing-library")
     return match[1] + (match[2] or "") if is_rendered else None
 
 

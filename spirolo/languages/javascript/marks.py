@@ -36,14 +36,15 @@ def read_call(file: SourceFile, target: Declaration, declarer: Declarer | None, 
         return
     if step.value is None or step.value.unawaited().node != call.node:
         return
-    if not (declarer.role == "test" if declarer else _is_on_context(call)):
+    takes_rows = any(table.target is target for table in file.tables)
+    if not (declarer.role == "test" if declarer else _is_on_context(call) and not takes_rows):
         return
     if any(s.checks or s.kind == "return" for earlier in step.earlier for s in earlier.walk()):
         return
     condition = next(
         (arg for arg in call.args[:1] if arg.shape not in ("string", "template")), None
     )
-    if condition is None or (condition.shape != "function" and not _is_a_reason(condition, call)):
+    if condition is None or (not condition.function and not _is_a_reason(condition, call)):
         file.skips.append(Skip("skip", call, target, condition))
 
 

@@ -37,7 +37,7 @@ def declare_variables(declaration: Node, step: Step) -> None:
     block = step.function.body if declaration.type == "variable_declaration" else step.block
     for declarator in step.heads:
         value = declarator.child_by_field_name("value")
-        for name, path in pattern_names(declarator.child(0) or declarator):
+        for name, path in pattern_names(field(declarator, "name")):
             binding = Binding(name, "value", step, None if OPAQUE in path else value, path)
             binding.writes = 1 if value else 0
             declare(block, binding)

@@ -68,7 +68,7 @@ class Chain(NamedTuple):
 
 
 class Reader:
-    """An outline leaves out the bodies of functions that cannot be making a check."""
+    """An outline leaves out the bodies of functions."""
 
     def __init__(self, file: SourceFile, *, outline: bool) -> None:
         self.file = file
@@ -167,7 +167,8 @@ class Reader:
         blocks.append(body)
         targets = node.children_by_field_name("left")
         for initializer in node.children_by_field_name("initializer"):
-            targets += [part.child(0) or part for part in initializer.named_children]
+            declarators = (p for p in initializer.named_children if p.type == "variable_declarator")
+            targets += [field(declarator, "name") for declarator in declarators]
         for target in targets:
             if node.type == "for_in_statement" and node.child_by_field_name("kind") is None:
                 self._writes.append((target, None, step))
@@ -217,7 +218,7 @@ class Reader:
         if function.kind == "class":
             self._scan(body.named_children, self._add("other", body, function.body))
             return
-        if self._outline and not any(word in (body.text or b"") for word in _CHECKING_LINKS):
+        if self._outline:
             return
         function.parameters = node.child_by_field_name("parameters") or node.child_by_field_name(
             "parameter"

@@ -1,7 +1,6 @@
 """What other files need to know about a JavaScript module.
 
-The members of a function are the tests that it declares. Those of `THIS_FILE` are the file's
-suites, each with the functions that it calls.
+The members of a function are the tests that it declares.
 """
 
 from __future__ import annotations
@@ -10,8 +9,6 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from spirolo.languages.fed_tests import fed_to_runner
 from spirolo.languages.javascript.declarers import GLOBALS, declarer_of, forwarded_by
 from spirolo.languages.javascript.statements import Chain
@@ -19,7 +16,7 @@ from spirolo.languages.javascript.values import gives_promise
 from spirolo.languages.trees import children, field, text
 from spirolo.model.expressions import Expr
 from spirolo.model.questions import THIS_FILE
-from spirolo.model.records import Definition, Summary
+from spirolo.model.records import Definition, SuiteCall, Summary
 from spirolo.model.runners import RUNNER_MODULES
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function, Step
@@ -56,17 +53,15 @@ def summarize(file: SourceFile, chains: list[Chain]) -> Summary:
                 stars.append(definition.target.rpartition("|")[0])
             elif definition.target != f"{THIS_FILE}|{name}":
                 names[name] = definition
-    if suites := _calls_by_suite(file, chains):
-        names[THIS_FILE] = Definition("class", members=suites)
     hints = _runner_hints(file, chains, names)
-    return Summary(names, tuple(stars), hints, fed_to_runner(file.source))
+    return Summary(
+        names, tuple(stars), hints, fed_to_runner(file.source), tuple(_suite_calls(file, chains))
+    )
 
 
-def _calls_by_suite(file: SourceFile, chains: list[Chain]) -> dict[str, Definition]:
-    """What the body of each suite calls. A function that declares tests adds them to the suite."""
+def _suite_calls(file: SourceFile, chains: list[Chain]) -> Iterator[SuiteCall]:
     suites = {suite.function: suite for suite in (file.root_suite, *file.suites)}
     known = file.module.body.bindings or {}
-    found: dict[str, Definition] = {}
     for chain in chains:
         if chain.root not in known or chain.root in GLOBALS or chain.step.function not in suites:
             continue
@@ -76,10 +71,7 @@ def _calls_by_suite(file: SourceFile, chains: list[Chain]) -> dict[str, Definiti
         if not origin or "()" in origin or origin.rpartition("|")[0] in RUNNER_MODULES:
             continue
         if not _is_in_a_shared_suite(chain.step.function):
-            line = file.line_of(chain.node.start_byte)
-            earlier = found.get(suite.name, Definition("function", line))
-            found[suite.name] = replace(earlier, calls=(*earlier.calls, origin))
-    return found
+            yield SuiteCall(suite.name, file.line_of(chain.node.start_byte), origin)
 
 
 def _is_in_a_shared_suite(function: Function) -> bool:

@@ -95,6 +95,8 @@ def _type_of_call(call: Expr) -> KnownType | None:
 
 
 def _answer_of_the_page(call: Expr) -> KnownType | None:
+    if libraries.is_locator(call):
+        return KnownType("locator", IN_PLAYWRIGHT)
     if not _asks_the_page(call):
         return None
     if call.method.startswith("is"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from spirolo.languages.python.expressions import PythonExpr
 from spirolo.model.checks import Check, Claim
 from spirolo.model.expressions import Expr
 from spirolo.model.source import SourceFile
@@ -48,22 +49,30 @@ _MOCK_METHODS = re.compile(
     r"assert_(not_(called|awaited)|(called|awaited)(_once)?(_with)?|any_(call|await)"
     r"|has_(calls|awaits))"
 )
-_NAME_OF_A_CHECK = re.compile(r"_*assert")
-_CHECK_ENDINGS = re.compile(rb"assert|fail|raises|warns|deprecated_call|RaisesGroup|expect")
+_NAME_OF_A_CHECK = re.compile(r"_*assert(?!_type$|_never$)")
+_MAY_CHECK = re.compile(rb"assert|fail|raises|warns|deprecated_call|RaisesGroup|expect")
 
 
 def read_checks(file: SourceFile) -> None:
+    source = file.source
+    has_aliases = file.contains(b"= self.assert", b"from pytest import")
     for function in file.functions:
         for step in function.steps:
             kind = step.kind
             if kind == "assert":
-                subject, *message = step.values
-                checks = [
-                    Check(step, None, "statement", "assert", "truthy", subject, None, *message[:1])
-                ]
+                checks = [_assert_statement(step)]
             elif kind == "expression" or kind == "with" or kind == "return":
-                checks = [check for value in step.values if (check := _check(value, step))]
-            elif kind == "raise" and (error := step.value) and "AssertionError" in error.text[:14]:
+                checks = [
+                    check
+                    for head in step.heads
+                    if (has_aliases or _MAY_CHECK.search(source, head.start_byte, head.end_byte))
+                    and (check := _check(PythonExpr(head, step), step))
+                ]
+            elif (
+                kind == "raise"
+                and (error := step.value)
+                and error.text.startswith("AssertionError")
+            ):
                 checks = [Check(step, None, "statement", "raise", "fail")]
             else:
                 continue
@@ -71,6 +80,13 @@ def read_checks(file: SourceFile) -> None:
                 step.checks = checks
                 function.checks += checks
         file.checks += function.checks
+
+
+def _assert_statement(step: Step) -> Check:
+    values = iter(step.values)
+    return Check(
+        step, None, "statement", "assert", "truthy", next(values, None), None, next(values, None)
+    )
 
 
 def _check(value: Expr, step: Step) -> Check | None:
@@ -82,15 +98,13 @@ def _check(value: Expr, step: Step) -> Check | None:
     callee = expr.base
     if callee.shape == "name":
         callee = callee.resolved()
-    elif not _CHECK_ENDINGS.search(callee.node.text or b""):
-        return None
     name = callee.name
     if callee.shape == "member":
         if _is_unittest_name(name) and not (name == "fail" and callee.base.name != "self"):
             return _unittest_check(expr, step, name)
         if _MOCK_METHODS.fullmatch(name):
             return Check(step, expr, "mock", name, "other", callee.base)
-    if claim := _PYTEST.get(callee.origin or ""):
+    if step.function.file.contains(b"pytest") and (claim := _PYTEST.get(callee.origin or "")):
         return Check(step, expr, "pytest", name, claim, next(iter(expr.args), None))
     if name.startswith(("to_", "not_to_")) and _is_expect(callee):
         return Check(step, expr, "web", name, "other")

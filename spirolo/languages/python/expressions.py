@@ -110,7 +110,7 @@ class PythonExpr(Expr):
     def operator(self) -> str:
         name = "operators" if self.shape == "compare" else "operator"
         operators = self.node.children_by_field_name(name)
-        return operators[0].type if len(operators) == 1 else ""
+        return operators[0].type if len(operators) == 1 and not self.node.has_error else ""
 
     @property
     def string(self) -> str | None:
@@ -145,6 +145,16 @@ class PythonExpr(Expr):
             else:
                 expr = value
         return None
+
+    @property
+    def function(self) -> Function | None:
+        if self.shape != "member":
+            return super().function
+        binding = self.base.binding
+        if binding is None or binding.kind != "parameter" or binding.origin is None:
+            return None
+        cls = next(scope for scope in self.step.function.ancestors() if scope.kind == "class")
+        return next((child for child in reversed(cls.children) if child.name == self.name), None)
 
     @property
     def truth(self) -> bool | None:

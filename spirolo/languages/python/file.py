@@ -26,7 +26,9 @@ class PythonFile(SourceFile):
     def __init__(self, raw: bytes, options: ScanOptions) -> None:
         super().__init__(*grammar.parse(raw))
         # Any module may hold a base class with tests in it.
-        outline = not options.is_test_file and b"def test" not in self.source
+        outline = not (
+            options.is_test_file or options.is_test_support or b"def test" in self.source
+        )
         self.module = read_module(self, outline=outline)
         read_checks(self)
         read_declarations(self, options.test_functions)

@@ -12,7 +12,7 @@ from spirolo.languages.trees import children, field, text
 from spirolo.model.statements import Binding, Function, Step
 
 STAR = "*"
-_WALRUS = re.compile(rb"(\w+)\s*:=")
+_WALRUS = re.compile(rb"\b(\w+)\s*:=")
 _NOT_BINDING = frozenset({"attribute", "subscript"})
 
 
@@ -68,9 +68,8 @@ def _declared(function: Function) -> Iterator[Binding]:
             yield Binding(child.name, "definition", step, function=child)
         elif step.blocks:
             yield from _bound_by_header(step)
-    if function.kind == "function":
-        node = function.node
-        for name in _WALRUS.findall(function.file.source, node.start_byte, node.end_byte):
+    if function.kind == "function" and function.file.contains(b":="):
+        for name in _WALRUS.findall(function.node.text or b""):
             yield Binding(name.decode(), "value")
 
 
@@ -135,8 +134,7 @@ def _imported(step: Step) -> Iterator[Binding]:
 def _apply_outer_declarations(function: Function, scope: dict[str, Binding]) -> None:
     """A name that an inner scope declares `global` or `nonlocal` may be written there."""
     keyword = b"global" if function.kind == "module" else b"nonlocal"
-    node = function.node
-    if function.file.source.find(keyword + b" ", node.start_byte, node.end_byte) < 0:
+    if not function.file.contains(keyword + b" "):
         return
     for inner in function.descendants():
         for step in inner.steps:

@@ -45,7 +45,7 @@ _CLAUSES: dict[str, BlockRole] = {
 
 
 def read_module(file: SourceFile, *, outline: bool) -> Function:
-    """An outline leaves out the bodies of functions that cannot be making a check."""
+    """An outline leaves out the bodies of functions."""
     module = Function(file, "module", "", file.root, None)
     file.functions.append(module)
     _fill(module.body, file.root, outline)
@@ -150,6 +150,6 @@ def _define(step: Step, outline: bool) -> None:
     if not is_class:
         function.is_async = parent.file.source.startswith(b"async", node.start_byte)
         function.parameters = node.child_by_field_name("parameters")
-        if outline and b"assert" not in (body.text or b""):
+        if outline:
             return
     _fill(function.body, body, outline)

@@ -53,7 +53,7 @@ def _switched_off(skip: Skip, file: SourceFile) -> Suspect | None:
     notes = tracking.notes_on(skip, file)
     if tracking.names_an_issue(notes) or _BY_HAND.search(notes):
         return None
-    if titles.says(target, _A_BENCHMARK):
+    if _is_a_benchmark(target) or _may_be_overridden(skip, file):
         return None
     # A job may rewrite the skips that carry a tag, and run those tests.
     needs += tuple(Not(ToolingMentions(tag)) for tag in _TITLE_TAG.findall(target.title))
@@ -77,6 +77,24 @@ def _switched_off(skip: Skip, file: SourceFile) -> Suspect | None:
         message = f"`{condition.brief}` is always {answer}, so {subject} never runs"
         remedy = "Correct the condition, or delete the test."
     return Suspect(kind, node, message, remedy, needs=needs, silences=target.node)
+
+
+def _is_a_benchmark(target: Declaration) -> bool:
+    parameters = target.function.parameter_names if target.function else []
+    return "benchmark" in parameters or titles.says(target, _A_BENCHMARK)
+
+
+def _may_be_overridden(skip: Skip, file: SourceFile) -> bool:
+    """An abstract class skips in its set-up, and its subclasses bring their own."""
+    target, holder = skip.target, skip.expr.step.function
+    is_in_set_up = (
+        holder.parent is not None
+        and holder.parent.kind == "class"
+        and holder.parent is target.function
+    )
+    return is_in_set_up and (
+        file.mentions(target.title, file.root) > 1 or titles.says(target, "base|abstract|mixin")
+    )
 
 
 def _is_under_a_condition(target: Declaration) -> bool:
@@ -126,7 +144,7 @@ def _always(condition: Expr, answer: bool) -> Needs | None:
         answers = (_always(operand, answer) for operand in value.operands(value.shape))
         return next((needs for needs in answers if needs is not None), None)
     if value.shape == "compare":
-        return _from_python_version(value) if answer else None
+        return _from_python_version(value, answer)
     is_python = value.step.function.file.language == "python"
     if is_python and value.shape in ("string", "template") and _is_evaluated(condition):
         return () if answer and value.string == "True" else None
@@ -150,8 +168,8 @@ def _is_evaluated(condition: Expr) -> bool:
     return any(condition.node in (item.node for item in mark.parts) for mark in marks)
 
 
-def _from_python_version(comparison: Expr) -> Needs | None:
-    if comparison.operator not in (">=", ">"):
+def _from_python_version(comparison: Expr, answer: bool) -> Needs | None:
+    if comparison.operator not in ((">=", ">") if answer else ("<", "<=")):
         return None
     left, right = comparison.parts
     numbers = [part.text for part in right.parts] if right.shape == "tuple" else []

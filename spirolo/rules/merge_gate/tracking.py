@@ -15,7 +15,7 @@ _ISSUE = re.compile(
     r"https?://\S*(?:/(?:issues?|pulls?|merge_requests|tickets?|bugs?|discussions|browse|i)/\S*\d"
     r"|show_bug|bugs?\.|crbug|bugzil|jira|linear\.app)"
     r"|(?<![&#])#\d+\b"
-    r"|(?i:\b(?:issues?|tickets?|bugs?|bpo|gh|pr)[ _:-]*\d+|\bb/\d+)"
+    r"|(?i:(?<![a-z])(?:issues?|tickets?|bugs?|bpo|gh|pr)[ _:-]*\d+|\bb/\d+)"
     rf"|\b(?!(?:{_STANDARDS})-)[A-Z][A-Z0-9]+-\d+\b"
 )
 
@@ -27,8 +27,10 @@ def names_an_issue(notes: str) -> bool:
 def notes_on(skip: Skip, file: SourceFile) -> str:
     """The reason, and the titles, comments and docstrings of the target and its suites."""
     mark = skip.expr.resolved()
-    notes = [file.text(skip.expr.node), *(part.resolved().text for part in mark.args)]
-    notes += [value.resolved().text for value in mark.fields.values()]
+    notes = [part.resolved().text for part in mark.walk()]
+    notes += (modifier.text for modifier in skip.target.modifiers)
+    if skip.expr.step.function is skip.target.function:
+        notes += (file.text(step.node) for step in skip.expr.step.earlier if skip.target.is_test)
     for node in (skip.expr.node, mark.node):
         notes += map(file.text, file.comments_near(node))
     for declaration in skip.target.lineage():

@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable
 
 from spirolo.model.declarations import Declaration
+from spirolo.model.expressions import Expr
 from spirolo.model.statements import Block, Function, Step
+
+_SERIAL = re.compile(rb"""\.serial\b|mode:\s*['"]serial""")
+_CHANGES_A_LIST = ("push", "append", "pop", "shift")
+_PLAIN_ASSIGNMENTS = ("assignment", "assignment_expression", "variable_declarator")
 
 
 def of(test: Declaration) -> Hashable:
@@ -13,80 +19,71 @@ def of(test: Declaration) -> Hashable:
     body, step = test.function, test.step
     if body is None or step is None:
         return test
-    file = body.file
-    parameters = body.parameters
-    names = tuple(body.parameter_names) if file.language == "python" else ()
-    signature = file.normal_form(parameters) if parameters and not names else b""
-    modifiers = tuple(
-        m.form for m in test.modifiers if m.shape != "name" or m.step.kind == "define"
-    )
-    callee = test.declarer
-    return _setting(step), tuple(n for n in names if n != "self"), signature, modifiers, callee
+    modifiers = tuple(m.form for m in test.modifiers if m.text not in ("it", "test"))
+    return _setting(step), _signature(body), modifiers
 
 
 def depends_on_order(first: Declaration, second: Declaration) -> bool:
     """State outlives a test here, so that the same code may meet another state the second time."""
     body = first.function
-    if body is None or first.step is None or second.step is None:
+    if body is None or first.step is None:
         return False
-    file = body.file
-    if any("serial" in modifier.text for suite in first.lineage() for modifier in suite.modifiers):
-        return True
-    if any(_writes_outside(step, body) for inner in body.descendants() for step in inner.steps):
+    if _SERIAL.search(body.file.source) or keeps_state(body):
         return True
     start, end = first.node.end_byte, second.node.start_byte
-    between = [s for s in first.step.block.steps if start <= s.node.start_byte < end]
-    return any(
-        not _declares(step, file.tests + file.suites) and step.kind != "define" for step in between
-    )
+    between = (step for step in first.step.block.steps if start <= step.node.start_byte < end)
+    return any(step.kind != "define" and step not in body.file.declared_at for step in between)
+
+
+def keeps_state(body: Function) -> bool:
+    """It counts up, or adds to, something that the test did not make."""
+    for function in body.descendants():
+        for step in function.steps:
+            if step.node.type in ("global_statement", "nonlocal_statement"):
+                return True
+            if any(_changes_what_is_outside(part, body) for part in step.expressions()):
+                return True
+    return False
+
+
+def _signature(body: Function) -> Hashable:
+    """Names alone choose pytest's fixtures. Defaults and patterns say more."""
+    parameters, names = body.parameters, body.parameter_names
+    if parameters and ("" in names or b"=" in (parameters.text or b"")):
+        return body.file.normal_form(parameters)
+    return tuple(name for name in names if name != "self")
 
 
 def _setting(step: Step) -> Block:
     """The nearest block around the declaration that sets anything up."""
     while True:
         block, function = step.block, step.function
-        if block.owner or function.step is None or not _only_groups(function):
+        if block.owner or function.step is None or not _only_groups(function, function.step):
             return block
         step = function.step
 
 
-def _only_groups(scope: Function) -> bool:
+def _only_groups(scope: Function, step: Step) -> bool:
     """It is a suite with nothing in it but tests and suites."""
-    file = scope.file
-    suite = next((suite for suite in file.suites if suite.function is scope), None)
-    if suite is None or scope.parameter_names:
+    declared_at = scope.file.declared_at
+    suite = declared_at.get(step)
+    if suite is None or suite.is_test or suite.function is not scope or scope.parameter_names:
         return False
     if scope.kind == "class":
         is_plain = not suite.modifiers and scope.node.child_by_field_name("superclasses") is None
     else:
         is_plain = [modifier.shape for modifier in suite.modifiers] == ["name"]
-    declarations = file.tests + file.suites
-    return is_plain and all(_declares(step, declarations) for step in scope.body.steps)
+    return is_plain and all(inner in declared_at for inner in scope.body.steps)
 
 
-def _declares(step: Step, declarations: list[Declaration]) -> bool:
-    return any(declaration.step is step for declaration in declarations)
-
-
-def _writes_outside(step: Step, body: Function) -> bool:
-    """It counts up, or adds to, something that the test did not make."""
-    value = step.value
-    if value is None:
-        return False
-    if step.kind == "other":
-        return step.node.type in ("global_statement", "nonlocal_statement")
-    if step.kind == "assign" and value.node.type not in (
-        "assignment",
-        "assignment_expression",
-        "variable_declarator",
-    ):
-        target = value.parts[0]
-    elif value.method in ("push", "append", "pop", "shift") and value.receiver:
-        target = value.receiver
+def _changes_what_is_outside(expr: Expr, body: Function) -> bool:
+    if expr.shape == "assign" and expr.node.type not in _PLAIN_ASSIGNMENTS:
+        target = expr.parts[0]
+    elif expr.method in _CHANGES_A_LIST and expr.receiver:
+        target = expr.receiver
     else:
         return False
-    root = target.chain()[-1]
-    binding = root.binding
+    binding = target.chain()[-1].binding
     if binding is None or binding.kind == "parameter" or binding.step is None:
         return False
     return body not in binding.step.function.ancestors()

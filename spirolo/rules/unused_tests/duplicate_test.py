@@ -17,13 +17,18 @@ from spirolo.rules.unused_tests import context
 _Item = TypeVar("_Item")
 _REPEATS_ON_PURPOSE = (
     r"again|twice|second (time|run|call|test|render|request)|still|subsequent|repeat|idempot"
-    r"|^(test )?(\d+|[a-z]|one|two|first|second)$"
+    r"|^(test [a-z]|(test )?(\d+|one|two|first|second))$"
     r"|isolat|leak|persist|between|across|previous|rollback|rolled|clean ?up|fresh|independent"
 )
-_READS_OWN_NAME = re.compile(
-    rb"_testMethodName|self\.id\(\)|request\.(node|function)|currentTestName|testInfo|test\.info\(\)"
-    rb"|this\.test\b|\btask\.name|\bt\.name|__doc__|[cC]assette|\bvcr\b|[sS]creenshot|regression"
+_A_RECHECK = r"after|undone|restored|reset|back\b"
+_MAY_USE_OWN_NAME = re.compile(
+    rb"testInfo|test\.info\(\)|\bt(ask)?\.name|__doc__|[cC]assette|\bvcr\b|[sS]creenshot|regression"
 )
+# Whoever reads one of these, a hook or a helper too, can treat each test differently.
+_READS_THE_NAME = (
+    b"_testMethodName", b"self.id()", b"request.node", b"request.function", b"currentTest",
+    b"this.test.",
+)  # fmt: skip
 _USES_SNAPSHOTS = re.compile(
     rb"(?<!Inline)Snapshot\b(?!\.)|\bsnapshot\b(?![(\s]*[(.])|assert_match"
 )
@@ -33,6 +38,15 @@ _DIFFERS_EACH_TIME = re.compile(
 
 
 def check(file: SourceFile) -> Iterator[Suspect | Doubt]:
+    if file.contains(*_READS_THE_NAME):
+        yield from (
+            Doubt(s.node, "the file reads the running test's name") for s in _duplicates(file)
+        )
+    else:
+        yield from _duplicates(file)
+
+
+def _duplicates(file: SourceFile) -> Iterator[Suspect]:
     bodies = [(test, test.function) for test in file.tests if test.function]
     for group in _equal(bodies, _outline, _sketch, _form, _context):
         (original, body), *copies = group
@@ -90,12 +104,14 @@ def _copy(copy: Declaration, original: Declaration, body: Function) -> Suspect |
     code = file.code(body.node.start_byte, body.node.end_byte)
     if file.language == "python" and copy.name == original.name:
         return None  # The later one replaces the earlier, which then never runs.
-    if _READS_OWN_NAME.search(code) or context.depends_on_order(original, copy):
+    if _MAY_USE_OWN_NAME.search(code) or context.depends_on_order(original, copy):
         return None
     if any(
         titles.says(d, _REPEATS_ON_PURPOSE) for test in (original, copy) for d in test.lineage()
     ):
         return None
+    if titles.says(copy, _A_RECHECK) and all(step.checks for step in body.steps):
+        return None  # It only looks, and at a state that the tests before it have touched.
     if any(b"@ts-" in (test.node.text or b"") for test in (original, copy)):
         return None  # The compiler reads these comments, so they are part of the test.
     needs: Needs = (
@@ -120,9 +136,10 @@ def _repeated_rows(table: Table, file: SourceFile) -> Iterator[Suspect]:
     def form(row: Row) -> Hashable:
         return tuple(value.form for value in row.values)
 
-    if titles.says(table.target, _REPEATS_ON_PURPOSE):
-        return
+    body = table.target.function
     for first, *repeats in _equal(table.rows, sketch, form):
+        if titles.says(table.target, _REPEATS_ON_PURPOSE) or (body and context.keeps_state(body)):
+            return
         if len(repeats) + 1 == len(table.rows) > 2 or not _is_fixed(first):
             continue
         for row in repeats:
@@ -137,7 +154,9 @@ def _repeated_rows(table: Table, file: SourceFile) -> Iterator[Suspect]:
 
 def _is_fixed(row: Row) -> bool:
     """Equal code gives equal values."""
-    calls = [p for value in row.values for p in value.walk() if p.shape in ("call", "new")]
+    calls = [
+        p for value in row.values for p in value.walk() if p.shape in ("call", "new", "assign")
+    ]
     return not any(not call.args or _DIFFERS_EACH_TIME.match(call.base.name) for call in calls)
 
 

@@ -15,6 +15,7 @@ from spirolo.rules import flow
 _RAISED_BY_READING = re.compile(
     r"(Attribute|Key|Index|Lookup|Type|NotImplemented)Error|DoesNotExist"
 )
+_A_FAILED_CHECK = re.compile(r"^.?expect|Assertion", re.IGNORECASE)
 _ALIAS = re.compile(r"\bas\s+(\w+)\s*\)?$")
 
 
@@ -28,6 +29,11 @@ def find(file: SourceFile) -> Iterator[Suspect | Doubt]:
 def _guarded_block(raises: Check) -> Block | None:
     step = raises.step
     if step.kind != "with":
+        arguments = (
+            (arg for link in raises.expr.chain() for arg in link.args) if raises.expr else ()
+        )
+        if any(_A_FAILED_CHECK.search(arg.text) for arg in arguments if arg.shape != "function"):
+            return None
         callback = raises.subject.function if raises.style != "pytest" and raises.subject else None
         return callback.body if callback and callback.kind == "function" else None
     if (
@@ -101,6 +107,7 @@ def _may_raise_by_reading(check: Check, raises: Check, act: Step) -> bool:
     error = raises.subject.text if raises.step.kind == "with" and raises.subject else ""
     parts = [part for operand in _operands(check) for part in operand.walk()]
     reads = any(part.shape in ("member", "index", "call", "binary") for part in parts)
+    reads = reads or (check.claim == "truthy" and len(parts) == 1)  # `__bool__` may raise.
     if _RAISED_BY_READING.search(error):
         return reads or act.kind == "assign"
     # A lazy result, such as a response or a query, may only fail once it is read.

@@ -8,6 +8,7 @@ from spirolo.model.declarations import Declaration
 from spirolo.model.rule import Suspect
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function
+from spirolo.rules import flow
 from spirolo.rules.weak_tests.dead_assertion import only_in_handler, swallowed
 
 
@@ -20,7 +21,8 @@ def find(file: SourceFile) -> Iterator[Suspect]:
 
 
 def _in_function(function: Function, test: Declaration) -> Iterator[Suspect | None]:
-    for step in function.steps if _runs_with_the_test(function, test.function) else ():
+    guarding = [step for step in function.steps if step.kind in ("try", "with")]
+    for step in guarding if guarding and _runs_with_the_test(function, test.function) else ():
         if step.kind == "try":
             yield swallowed.by_try(step) or only_in_handler.of_try(step, test)
         elif step.kind == "with" and not step.checks:
@@ -33,4 +35,5 @@ def _in_function(function: Function, test: Declaration) -> Iterator[Suspect | No
 def _runs_with_the_test(function: Function, body: Function | None) -> bool:
     """Other inner functions are stand-ins and workers, whose errors are part of the scene."""
     call = function.passed_to
-    return function is body or (call is not None and call.method in ("forEach", "step"))
+    is_iterated = call is not None and call.method in ("forEach", "step")
+    return function is body or is_iterated or flow.ends_by_callback(function)

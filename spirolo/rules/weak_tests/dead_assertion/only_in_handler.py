@@ -22,6 +22,7 @@ _TOLERATES_SUCCESS = re.compile(
     r"|(no|not|never|without|\w+n't) (rais|throw|error|except|fail))"
 )
 _ENDS_THE_ATTEMPT = re.compile(r"fail|unreach|never|should|assert|expect|reject", re.IGNORECASE)
+_QUOTED = re.compile(r"""(["'`])(?:\\.|(?!\1).)*\1|\(/.+/\w*\)""", re.DOTALL)
 _DENIES = re.compile(
     r"\bnot\b|Not[A-Z]|!=|\(\s*!|assertFalse|[iI]s ?None|toBe(Undefined|Null|Falsy)"
 )
@@ -36,13 +37,26 @@ def of_try(step: Step, test: Declaration) -> Suspect | None:
     inner = (f for f in step.function.children if f.step in attempt)
     if any(map(flow.can_fail_the_test, attempt)) or any(f.all_checks() for f in inner):
         return None
-    last = flow.statement_call(attempt[-1]) if len(attempt) > 1 else None
-    if not attempt or (last and _ENDS_THE_ATTEMPT.search(last.method)):
+    if not attempt or _is_bound_to_raise(attempt):
         return None
     if any(block.role == "finally" and block.all_checks() for block in rest):
         return None
     check = _check_of_the_error(handlers[0], handlers[0].caught_as)
     return _unless_guarded(check, step, test, body.steps[0].node) if check else None
+
+
+def _is_bound_to_raise(attempt: list[Step]) -> bool:
+    """It fails the test itself, cannot end without an error, or makes one to work with."""
+    last = flow.statement_call(attempt[-1])
+    if not any(flow.calls_code(value) for step in attempt for value in step.values):
+        return all(part.shape != "name" for step in attempt for part in step.expressions())
+    if any(step.kind == "loop" and step.value and step.value.truth for step in attempt):
+        return True
+    if last and "Mock(" in (last.base.origin or ""):
+        return True
+    if last and (helper := last.base.function):
+        return any(map(flow.can_fail_the_test, helper.steps))
+    return bool(last and len(attempt) > 1 and _ENDS_THE_ATTEMPT.search(last.method))
 
 
 def of_catch(call: Expr, handler: Function, test: Declaration) -> Suspect | None:
@@ -66,7 +80,9 @@ def _check_of_the_error(handler: Block, error: str | None) -> Check | None:
         if not any(file.mentions(name, step.node) for name in names):
             continue
         for check in step.checks:
-            is_positive = check.is_real and not _DENIES.search(file.text(check.node))
+            is_positive = check.is_real and not _DENIES.search(
+                _QUOTED.sub("", file.text(check.node))
+            )
             if is_positive and not accepts_any_error(check, error):
                 return check
         if step.kind == "assign" and (assignment := step.value):
@@ -76,7 +92,7 @@ def _check_of_the_error(handler: Block, error: str | None) -> Check | None:
 
 def _unless_guarded(check: Check, step: Step, test: Declaration, attempt: Node) -> Suspect | None:
     file = step.function.file
-    if _tolerates_success(step, test) or _is_error_required(step, test):
+    if _tolerates_success(step, test) or _is_error_required(step):
         return None
     needs: Needs = () if file.language == "python" else (Not(SetupRequiresAssertions()),)
     return Suspect(
@@ -100,15 +116,15 @@ def _tolerates_success(step: Step, test: Declaration) -> bool:
     return _TOLERATES_SUCCESS.search(said) is not None or step.is_inside("if", "try")
 
 
-def _is_error_required(step: Step, test: Declaration) -> bool:
+def _is_error_required(step: Step) -> bool:
     """Something else may fail the test when no error comes."""
-    file = step.function.file
     if flow.ends_by_callback(step.function) or any(
         c.claim == "raises" for c in step.function.checks
     ):
         return True
-    # A count of checks applies from the test itself, and from a hook or helper outside every test.
-    if any(c.claim == "counts" and file.test_at(c.node) in (test, None) for c in file.checks):
+    if flow.counts_its_checks(step.function):
         return True
     later = [s for s in step.following() if all(b.role != "handler" for b in s.enclosing_blocks())]
+    if any("skip" in call.method for call in filter(None, map(flow.statement_call, later))):
+        return True
     return any(map(flow.can_fail_the_test, later)) or flow.first_checking(later) is not None

@@ -15,6 +15,9 @@ from spirolo.rules import flow
 
 _KIND = "dropped-promise"
 _AWAIT_IT = "Put `await` before it."
+_MAY_BE_A_HELPER = ("pytest", "unittest")
+_STARTS_A_TASK = ("create_task", "ensure_future")
+_AWAITS_ITS_CALLBACK = re.compile(r"stream|cursor|observ|readable|iterat|\$$", re.IGNORECASE)
 _SIGNALS = re.compile(r"done|resolve|reject|cb|callback|next|finish|end", re.IGNORECASE)
 
 
@@ -24,8 +27,8 @@ def find(file: SourceFile) -> Iterator[Suspect]:
         return
     for test in file.tests:
         for function in test.function.descendants() if test.function else ():
-            plain = (s for s in function.steps if s.kind == "expression" and not s.checks)
-            yield from filter(None, map(_helper, plain))
+            calls = (call for step in function.steps for call in _abandoned_calls(step))
+            yield from filter(None, map(_helper, calls))
             if function.checks and (suspect := _callback(function)):
                 yield suspect
     for check in file.checks:
@@ -50,6 +53,8 @@ def _check(check: Check, needs: Needs) -> Suspect | None:
     if check.style == "web":
         message = f"`{check.name}` is not awaited, so any later state of the page can satisfy it"
         return Suspect("unawaited-web-check", expr.node, message, _AWAIT_IT, needs=needs)
+    if check.style == "expect" and _is_left_in_flight(expr.step):
+        return None
     if check.style == "supertest":
         message = "this request is neither awaited nor ended, so it is never sent or checked"
     else:
@@ -59,6 +64,14 @@ def _check(check: Check, needs: Needs) -> Suspect | None:
     return Suspect(_KIND, expr.node, message, _AWAIT_IT, needs=needs)
 
 
+def _is_left_in_flight(step: Step) -> bool:
+    """It is started inside `act`, to settle while the test goes on. Jest then sees its failure."""
+    call = step.function.passed_to
+    if call is None or call.method != "act":
+        return False
+    return any(part.shape == "await" for s in call.step.following() for part in s.expressions())
+
+
 def _is_returned_in_vain(expr: Expr) -> bool:
     step = expr.step
     call = step.function.passed_to
@@ -66,12 +79,32 @@ def _is_returned_in_vain(expr: Expr) -> bool:
     return is_returned and not step.function.is_async and bool(call and call.method == "forEach")
 
 
-def _helper(step: Step) -> Suspect | None:
-    """A call to an async helper that holds checks."""
-    call = step.value
+def _abandoned_calls(step: Step) -> list[Expr]:
+    """The calls whose result or failure this statement throws away."""
+    if step.kind != "expression" or any(
+        c.style not in _MAY_BE_A_HELPER or c.claim != "other" for c in step.checks
+    ):
+        return []
+    value = step.value
+    call = value.unawaited() if value else None
     if call is None or call.shape != "call":
-        return None
-    callee = call.base
+        return []
+    keeps_errors = call.fields.get("return_exceptions") if call.method == "gather" else None
+    if (keeps_errors and keeps_errors.truth) or (
+        call is value and call.method in _STARTS_A_TASK and _is_asyncios(call)
+    ):
+        return [arg for arg in call.args if arg.shape == "call"]
+    return [call] if call is value else []
+
+
+def _is_asyncios(call: Expr) -> bool:
+    """A task group has a `create_task` too, and does wait."""
+    return (call.base.origin or "").startswith("asyncio.")
+
+
+def _helper(call: Expr) -> Suspect | None:
+    """A call to an async helper that holds checks."""
+    step, callee = call.step, call.base
     needs: Needs = ()
     if helper := callee.function:
         if not any(check.is_real for check in helper.checks) or _reports_itself(helper):
@@ -84,7 +117,7 @@ def _helper(step: Step) -> Suspect | None:
     if known is None or known.type != "promise" or flow.ends_by_callback(step.function):
         return None
     name = "this async function" if callee.shape == "function" else f"`{callee.brief}`"
-    message = f"{name} holds checks and is not awaited, so the test can pass without them"
+    message = f"{name} holds checks whose result nothing awaits, so the test can pass without them"
     return Suspect(_KIND, call.node, message, _AWAIT_IT, needs=(*needs, *known.needs))
 
 
@@ -99,6 +132,10 @@ def _callback(function: Function) -> Suspect | None:
     remedy = _remedy_if_abandoned(call, function)
     if remedy is None or _reports_itself(function) or flow.ends_by_callback(call.step.function):
         return None
+    # A count of checks, or a flag that the callback sets after them, shows whether it finished.
+    sets_a_flag = any(s.kind == "assign" and not flow.declares(s) for s in check.step.following())
+    if sets_a_flag or flow.counts_its_checks(function):
+        return None
     message = f"nothing waits for `{call.method}`'s callback, so the test can pass without it"
     return Suspect(_KIND, check.node, message, remedy, ((call.node, "started here"),))
 
@@ -107,7 +144,8 @@ def _remedy_if_abandoned(call: Expr, callback: Function) -> str | None:
     method, step = call.method, call.step
     # `await` does not help these two: one gives nothing back, the other an array.
     if method in ("forEach", "map") and callback.is_async and flow.is_unused(call):
-        return "Use `for...of` with `await`."
+        is_own = call.receiver is not None and _AWAITS_ITS_CALLBACK.search(call.receiver.brief)
+        return None if is_own else "Use `for...of` with `await`."
     if method in ("act", "step") and callback.is_async and flow.is_dropped(call):
         return _AWAIT_IT
     if method in ("then", "catch") and _ends_unawaited(call):

@@ -108,8 +108,10 @@ def _effect(handler: Block) -> str | None:
     effect = "drops"
     for step in handler.walk():
         call = flow.statement_call(step) or (step.value if step.kind == "raise" else None)
-        if call and (call.method or call.name) in _SKIPS:
+        if call and flow.imported_name(call) in _SKIPS:
             effect = "skips"
+        elif call and _ends_the_test_well(call):
+            continue
         elif step.checks:
             if not all(accepts_any_error(check, handler.caught_as) for check in step.checks):
                 return None
@@ -121,6 +123,10 @@ def _effect(handler: Block) -> str | None:
     return effect
 
 
+def _ends_the_test_well(call: Expr) -> bool:
+    return call.method == "done" and not call.args and not call.receiver
+
+
 def _is_deliberate(step: Step, handler: Block) -> bool:
     """A retry, a clean-up, a look at the page, or an expected failure that the test requires."""
     if any(block.role == "finally" for block in step.enclosing_blocks()):
@@ -130,7 +136,8 @@ def _is_deliberate(step: Step, handler: Block) -> bool:
     ].checks:
         return True
     inside = [inner for block in step.blocks for inner in block.walk()]
-    if step.is_inside("loop") and any(inner.kind in ("jump", "return") for inner in inside):
+    retries = any(inner.kind in ("jump", "return") for inner in step.blocks[0].walk())
+    if step.is_inside("loop") and retries:
         return True
     if any(block.role == "else" and block.steps for block in step.blocks):
         return True
@@ -139,14 +146,18 @@ def _is_deliberate(step: Step, handler: Block) -> bool:
     later = [inner for inner in step.following() if flow.can_fail_the_test(inner)]
     if leaves and any(_is_guard(inner) for inner in later):
         return True
+    if later and _effect(handler) == "skips" and "AssertionError" in handler.caught:
+        return True  # A precondition of the real check.
     file = step.function.file
     body = list(step.blocks[0].walk())
     first = next((index for index, inner in enumerate(body) if inner.checks), 0)
     written = {name for inner in body[first + 1 :] if (name := _written_name(inner))}
     if any(file.mentions(name, inner.node) for name in written for inner in later):
         return True
-    is_counted = any(check.claim == "counts" for check in step.function.checks)
-    return (is_counted and not handler.all_checks()) or flow.ends_by_callback(step.function)
+    if flow.counts_its_checks(step.function):
+        return True
+    calls = filter(None, map(flow.statement_call, handler.steps))
+    return flow.ends_by_callback(step.function) and not any(map(_ends_the_test_well, calls))
 
 
 def _written_name(step: Step) -> str:

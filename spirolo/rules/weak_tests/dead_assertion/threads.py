@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from spirolo.model.declarations import Declaration
@@ -12,15 +13,24 @@ from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function, Step
 from spirolo.rules import flow
 
+_STARTS_A_WORKER = re.compile(rb"target\s*=|Timer\(|ThreadPool")
 _NOT_FATAL = (Not(WarningIsError("PytestUnhandledThreadExceptionWarning")),)
 
 
 def find(file: SourceFile) -> Iterator[Suspect]:
-    if file.language != "python" or not file.contains(b"Thread") or file.contains(b"excepthook"):
+    if (
+        file.language != "python"
+        or not file.contains(b"Thread", b"threading")
+        or file.contains(b"excepthook")
+    ):
         return
     for test in file.tests:
         body = test.function
-        if body is None or b"Thread" not in (body.node.text or b"") or _filters_warnings(test):
+        if (
+            body is None
+            or not _STARTS_A_WORKER.search(body.node.text or b"")
+            or _filters_warnings(test)
+        ):
             continue
         calls = [part for step in body.steps for part in step.expressions() if part.shape == "call"]
         called_directly = {call.base.name for call in calls}
@@ -37,14 +47,37 @@ def _filters_warnings(test: Declaration) -> bool:
 
 
 def _worker(call: Expr) -> Function | None:
-    """The function that a plain thread runs, or a pool whose future nobody keeps."""
-    if call.base.origin == "threading.Thread":
-        target = call.fields.get("target")
+    """The function that a plain thread runs, or a pool whose results nobody takes."""
+    origin, args, whole = call.base.origin, call.args, flow.statement_call(call.step)
+    if origin in ("threading.Thread", "threading.Timer"):
+        target = (
+            call.fields.get("target") or call.fields.get("function") or next(iter(args[1:]), None)
+        )
+        target = None if whole and whole.method == "run" else target
     else:
-        is_lost = call.method == "submit" and flow.is_dropped(call)
-        target = next(iter(call.args), None) if is_lost else None
+        is_lost = (
+            whole is not None
+            and flow.is_dropped(whole)
+            and (whole.node == call.node or whole.method == "wait")
+        )
+        target = (
+            args[0]
+            if call.receiver
+            and call.method in ("submit", "map")
+            and args
+            and is_lost
+            and _is_a_pool(call.receiver)
+            else None
+        )
     worker = target.function if target else None
     return worker if worker and not worker.decorator_nodes else None
+
+
+def _is_a_pool(pool: Expr) -> bool:
+    """`multiprocessing`'s pools have a `map` too, which does pass failures on."""
+    binding = pool.binding
+    made_by = binding.step.values if binding and binding.step else []
+    return any("ThreadPoolExecutor" in value.text for value in made_by)
 
 
 def _judge(worker: Function, start: Expr, body: Function) -> Suspect | None:
@@ -59,14 +92,18 @@ def _judge(worker: Function, start: Expr, body: Function) -> Suspect | None:
                 f"a failed check only ends the thread that runs `{worker.name}`; the test passes",
                 "Submit it to a `ThreadPoolExecutor` and take `.result()`, or check in the test.",
                 (related,),
-                () if start.method == "submit" else _NOT_FATAL,
+                () if start.method in ("submit", "map") else _NOT_FATAL,
             )
     return None
 
 
 def _is_handled(step: Step) -> bool:
     owners = (block.owner for block in step.enclosing_blocks() if block.owner)
-    return any(block.role == "handler" for owner in owners for block in owner.blocks)
+    return any(
+        any(block.role == "handler" for block in owner.blocks)
+        or any(re.search("raise|catch", manager.text) for manager in owner.values)
+        for owner in owners
+    )
 
 
 def _shows_later(step: Step, body: Function) -> bool:

@@ -29,13 +29,16 @@ def find(file: SourceFile) -> Iterator[Suspect]:
 
 
 def _after_exit(exit_step: Step) -> Suspect | None:
-    if exit_step is exit_step.block.steps[-1]:
+    cutting = exit_step
+    while (owner := cutting.block.owner) and not cutting.later and _always_leaves(owner):
+        cutting = owner
+    if not cutting.later:
         return None
     # Code after a skip is dead-skip's to judge.
     steps_before = (*exit_step.earlier[-1:], exit_step)
     if any(value.text.lower().count("skip") for step in steps_before for value in step.values):
         return None
-    checking = flow.first_checking(inner for step in exit_step.later for inner in step.walk())
+    checking = flow.first_checking(inner for step in cutting.later for inner in step.walk())
     if checking is None:
         return None
     keyword = exit_step.function.file.text(exit_step.node).split(maxsplit=1)[0].strip(";")
@@ -47,6 +50,15 @@ def _after_exit(exit_step: Step) -> Suspect | None:
         ((exit_step.node, "control leaves here"),),
         checking.needs,
     )
+
+
+def _always_leaves(step: Step) -> bool:
+    """A manager may swallow what is raised in it, but not a `return`."""
+    if step.kind == "with":
+        return step.blocks[0].steps[-1].kind == "return"
+    if step.kind == "if" and step.blocks[-1].role == "else":
+        return all(any(map(_always_leaves, block.steps)) for block in step.blocks)
+    return step.kind in _EXITS
 
 
 def _never_called(function: Function) -> Suspect | None:
@@ -80,7 +92,7 @@ def _is_abandoned(function: Function, step: Step) -> bool:
     name = function.name
     if step.kind in ("expression", "return"):
         return value is not None and value.node == function.node and flow.is_unused(value)
-    if step.kind == "assign" and value and value.node.type == "variable_declarator":
+    if step.kind == "assign" and value and flow.declares(step):
         target, *assigned = value.parts
         name = target.name if assigned and assigned[0].node == function.node else ""
     elif step.kind != "define":

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 from spirolo.model.checks import Check
 from spirolo.model.expressions import SCALARS, Expr
+from spirolo.model.questions import Needs
 from spirolo.model.rule import Suspect
 from spirolo.rules import flow, titles
 
@@ -16,6 +19,7 @@ _ALWAYS_TRUTHY = {
     "template": "a string",
     "regex": "a regular expression",
 }
+_LOWEST = {">=": "0", ">": "-1"}
 _OPPOSITES = {"==": "!=", "is": "is not", "in": "not in"}
 _ABOUT_LOADING = r"fixture|set ?up|import|compil|type ?check|types?\b|load"
 
@@ -27,16 +31,26 @@ def judge(check: Check) -> Suspect | None:
     shape = subject.shape
     if shape in _ALWAYS_TRUTHY and check.claim == "truthy" and subject.truth:
         is_a_remark = (
-            shape == "string" and not check.message and len(check.step.function.checks) == 1
+            _is_words(subject) and not check.message and len(check.step.function.checks) == 1
         )
-        return _marker(check) if is_a_remark else _constant(subject)
+        return _marker(check) if is_a_remark or _only_names_imports(subject) else _constant(subject)
     if shape in ("or", "and") and _is_condition(check):
-        return _literal_operand(subject) or _exhaustive(subject)
+        return _literal_operand(subject, check.claim == "truthy") or _exhaustive(subject)
     if (shape in SCALARS or shape == "compare") and check.fixed_result:
         return _constant(subject) if _has_arguments_swapped(check) else _marker(check)
-    if check.claim in (">=", ">") or shape == "compare":
-        return _bound(check)
+    if check.claim in (">=", ">", "<=", "<") or shape == "compare":
+        return _bound(check, subject)
     return None
+
+
+def _is_words(subject: Expr) -> bool:
+    return re.fullmatch(r"[\w\s.,:'-]+", subject.string or "") is not None
+
+
+def _only_names_imports(subject: Expr) -> bool:
+    """A test of imports lists them, so that no linter removes them as unused."""
+    bindings = [part.binding for part in subject.parts]
+    return bool(bindings) and all(binding and binding.kind == "import" for binding in bindings)
 
 
 def _has_arguments_swapped(check: Check) -> bool:
@@ -85,20 +99,25 @@ def _marker(check: Check) -> Suspect | None:
     return Suspect("constant-condition", check.node, message, remedy) if is_first else None
 
 
-def _literal_operand(subject: Expr) -> Suspect | None:
+def _literal_operand(subject: Expr, is_any_truth_enough: bool) -> Suspect | None:
     operands = subject.operands(subject.shape)
     literal = next((o for o in operands if o.truth and o.shape != "function"), None)
     # `True or explode()` is how short-circuiting is tested.
     if literal is None or (literal is operands[0] and literal.shape == "true"):
         return None
-    if subject.shape == "or":
+    if subject.shape == "or" and (is_any_truth_enough or literal.shape == "true"):
         message = f"`{literal.brief}` is always true, so the whole condition is"
-    elif literal.shape == "string" and any(o.shape == "compare" for o in operands):
+    elif subject.shape == "and" and literal.shape == "string" and any(map(_is_boolean, operands)):
         message = f"`{literal.brief}` stands alone and is always true, so it is never looked for"
     else:
         return None
     remedy = "Write the comparison out for each operand."
     return Suspect("literal-operand", literal.node, message, remedy)
+
+
+def _is_boolean(expr: Expr) -> bool:
+    known = expr.known_type
+    return known is not None and known.type == "boolean"
 
 
 def _exhaustive(subject: Expr) -> Suspect | None:
@@ -126,25 +145,31 @@ def _meaning(expr: Expr) -> tuple[tuple[bytes | str, ...], bool]:
 
 
 def _is_impossible_to_miss(expr: Expr) -> bool:
-    if expr.shape != "compare" or not expr.operator:
-        return False
-    left, right = expr.parts
-    known = _size_bounded_below(left, expr.operator, right) and left.known_type
-    return bool(known and known.type == "size" and not known.needs)
-
-
-def _size_bounded_below(left: Expr, operator: str, right: Expr) -> bool:
-    return (operator == ">=" and right.text == "0") or (operator == ">" and right.text == "-1")
-
-
-def _bound(check: Check) -> Suspect | None:
-    sides = check.comparison()
-    if sides is None or not _size_bounded_below(*sides):
-        return None
-    known = sides[0].known_type
-    if known is None or known.type != "size":
-        return None
-    message = f"`{sides[0].brief}` is a count and cannot be negative, so any result passes"
-    return Suspect(
-        "tautology", check.node, message, "Assert the count that you expect.", (), known.needs
+    known = (
+        _count_held_to_zero(*_sides(expr)) if expr.shape == "compare" and expr.operator else None
     )
+    return known is not None and not known[1]
+
+
+def _sides(comparison: Expr) -> tuple[Expr, str, Expr]:
+    left, right = comparison.parts
+    return left, comparison.operator, right
+
+
+def _count_held_to_zero(left: Expr, operator: str, right: Expr) -> tuple[Expr, Needs] | None:
+    """The count in `count >= 0`, however that is spelled."""
+    if operator in ("<=", "<"):
+        left, operator, right = right, operator.replace("<", ">"), left
+    is_lowest = operator in _LOWEST and right.text == _LOWEST[operator]
+    known = left.known_type if is_lowest else None
+    return (left, known.needs) if known and known.type == "size" else None
+
+
+def _bound(check: Check, subject: Expr) -> Suspect | None:
+    is_inline = subject.shape == "compare" and subject.operator and _is_condition(check)
+    sides = _sides(subject) if is_inline else check.comparison()
+    if sides is None or (known := _count_held_to_zero(*sides)) is None:
+        return None
+    message = f"`{known[0].brief}` is a count and cannot be negative, so any result passes"
+    remedy = "Assert the count that you expect."
+    return Suspect("tautology", check.node, message, remedy, needs=known[1])

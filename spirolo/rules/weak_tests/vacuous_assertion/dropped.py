@@ -7,21 +7,25 @@ from collections.abc import Iterator
 
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
-from spirolo.model.questions import Needs, Not, RunsUnder, WarningIsError
+from spirolo.model.questions import IsInTestPaths, Needs, Not, RunsUnder, WarningIsError
 from spirolo.model.rule import Doubt, Suspect
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function, Step
 from spirolo.rules import flow, titles
 from spirolo.rules.weak_tests.vacuous_assertion import mocks
 
-_ABOUT_NOT_FAILING = r"rais|throw|crash|error|exception|bench|perf|recurs|warn|leak|segfault|type"
+_ABOUT_NOT_FAILING = (
+    r"rais|throw|crash|error|exception|bench|perf|recurs|warn|leak|segfault|typing|types"
+)
 # Predicates that are also called for their effect are left out: `hasattr`, `bool`, `test`.
 _PREDICATE = re.compile(
     r"isinstance|issubclass|startswith|endswith|issubset|issuperset|isfile|isdir|is_file|is_dir"
-    r"|exists|allclose|isclose|array_equal|equal|all|any|includes|startsWith|endsWith|existsSync"
+    r"|exists|isArray|allclose|isclose|array_equal|equal|all|any|includes|startsWith|endsWith|existsSync"
     r"|some|every|is(Visible|Hidden|Enabled|Disabled|Checked)|queryBy\w+"
 )
 _SPY_PREDICATE = re.compile(r"called(Once|Twice)?(With(Exactly|Match)?)?|notCalled|neverCalledWith")
+_SHOWS_THE_VALUE = re.compile(rb"(//|#)\s*(=>\s*)?(true|false)\s*$", re.IGNORECASE)
+_ONLY_SETS_UP = re.compile(r"\bas \w+|patch|subTest|override|settings|freeze|_context\(")
 _KEEPS_RESULT = re.compile(r"pytest\.mark\.|(unittest\.)?mock\.|unittest\.")
 
 
@@ -45,6 +49,8 @@ def _dropped(step: Step, test: Declaration) -> Suspect | Doubt | None:
     needs = _verdict_needs(value)
     if needs is None or _may_be_the_act(step, test) or _is_checked_as_well(value):
         return None
+    if _is_followed_by_its_effect(value):
+        return Doubt(value.node, "this may be the act whose effect the next check looks at")
     is_python = step.function.file.language == "python"
     return Suspect(
         "dropped-comparison",
@@ -60,7 +66,9 @@ def _dropped(step: Step, test: Declaration) -> Suspect | Doubt | None:
 def _verdict_needs(value: Expr) -> Needs | None:
     """None unless the expression is evaluated for its truth alone."""
     if value.shape == "compare":
-        return ()
+        left, right = value.parts[0], value.parts[-1]
+        # These two ask only that nothing raises.
+        return None if left.form == right.form or left.method.startswith("assert") else ()
     inner = value.unawaited()
     name = inner.method or inner.name
     if (inner.shape == "member" or inner.receiver) and _SPY_PREDICATE.fullmatch(name):
@@ -91,13 +99,44 @@ def _may_be_the_act(step: Step, test: Declaration) -> bool:
             return True
     if flow.is_expected_to_raise(step) or step.is_inside("try"):
         return True
+    if _is_watched(step, test):
+        return True
     is_timed = step.is_inside("loop") and step.function.file.contains(b"benchmark", b"Benchmark")
     return not step.function.checks and (is_timed or titles.says(test, _ABOUT_NOT_FAILING))
 
 
+def _is_watched(step: Step, test: Declaration) -> bool:
+    """A context manager, a fixture or a mark may be there to see it raise or warn."""
+    owners = (block.owner for block in step.enclosing_blocks() if block.owner)
+    managers = [step.function.file.text(h) for o in owners if o.kind == "with" for h in o.heads]
+    return (
+        any(not _ONLY_SETS_UP.search(manager) for manager in managers)
+        or "recwarn" in step.function.parameter_names
+        or any("raises=" in mark.text for mark in test.modifiers)
+    )
+
+
+def _is_followed_by_its_effect(value: Expr) -> bool:
+    """A membership test can load a collection or call a hook, and `includes` can build a query."""
+    step = value.step
+    if not (value.operator == "in" or value.method == "includes") or not step.function.checks:
+        return False
+    first = step.function.checks[0]
+    names = {part.name for part in value.walk() if part.shape == "name"}
+    is_next = first.step in step.later[:1]
+    same_test = first.subject is not None and (
+        first.subject.operator == "in" or first.subject.method == "includes"
+    )
+    return (
+        is_next and not same_test and any(step.function.file.mentions(n, first.node) for n in names)
+    )
+
+
 def _is_checked_as_well(value: Expr) -> bool:
-    """A test that serves as documentation shows an expression, and then asserts it."""
+    """A test that serves as documentation shows an expression, with its value or its check."""
     function = value.step.function
+    if any(_SHOWS_THE_VALUE.match(c.text or b"") for c in function.file.comments_near(value.node)):
+        return True
     sketch = function.file.sketch
     shown = sketch(value.node.start_byte, value.node.end_byte)
     after = (c.node for c in function.checks if c.node.start_byte > value.node.start_byte)
@@ -108,7 +147,7 @@ def _returned(test: Declaration, body: Function) -> Suspect | None:
     is_python = body.file.language == "python"
     for step in body.steps:
         value = step.value if step.kind == "return" and not step.checks else None
-        if value is None or not _is_verdict(value, is_python):
+        if value is None or not (_is_verdict(value, is_python) or _promises_a_verdict(value)):
             continue
         if any(check.fixed_result is False for s in step.earlier for check in s.checks):
             continue
@@ -119,8 +158,10 @@ def _returned(test: Declaration, body: Function) -> Suspect | None:
         if not all(_KEEPS_RESULT.match(d.origin or "") for d in body.decorators):
             return None
         needs: Needs = (Not(WarningIsError("PytestReturnNotNoneWarning")),)
+        if is_python and body.file.mentions(body.name, body.file.root) > 1:
+            needs += (IsInTestPaths(),)  # Elsewhere it is a script, which reads the result itself.
         if not is_python:
-            needs = () if body.is_async else (Not(RunsUnder(("jest",))),)
+            needs = () if body.is_async or value.method == "then" else (Not(RunsUnder(("jest",))),)
         return Suspect(
             "returned-verdict",
             step.node,
@@ -136,3 +177,10 @@ def _is_verdict(value: Expr, is_python: bool) -> bool:
         return is_python
     known = value.known_type
     return known is not None and known.type == "boolean" and not known.needs
+
+
+def _promises_a_verdict(value: Expr) -> bool:
+    """`return load().then((rate) => rate === 0.2)`"""
+    callback = value.args[0].function if value.method == "then" and len(value.args) == 1 else None
+    result = callback.steps[0].value if callback and len(callback.steps) == 1 else None
+    return result is not None and result.shape == "compare" and result.step.kind == "return"

@@ -6,9 +6,8 @@ import re
 
 from spirolo.model.checks import Check
 from spirolo.model.expressions import COLLECTIONS, Expr
-from spirolo.model.questions import IsProjectCode, Not
 from spirolo.model.rule import Suspect
-from spirolo.rules import titles
+from spirolo.rules import flow, titles
 
 _PREDICATE_NAME = re.compile(
     r"\b(is|has|have|can|should|was|did|are|ok|okay|success\w*|valid\w*|exists?|match\w*|found"
@@ -28,13 +27,12 @@ def judge(check: Check) -> Suspect | None:
         return None
     if _is_predicate(subject) or not _is_expected_value(message, subject, check.claim == "truthy"):
         return None
-    origin = check.expr.base.origin if check.expr and check.style == "unittest" else None
     return Suspect(
         "expected-as-message",
         message.node,
         f"`{message.brief}` is the failure message, and is never compared with `{subject.brief}`",
         "Use an equality check.",
-        needs=(Not(IsProjectCode(origin)),) if origin else (),
+        needs=flow.is_the_librarys(check),
     )
 
 
@@ -49,7 +47,7 @@ def _is_predicate(subject: Expr) -> bool:
 
 
 def _is_expected_value(value: Expr, subject: Expr, wants_truth: bool) -> bool:
-    names_a_value = _VALUE_NAME.search(_last_words(subject)) is not None
+    names_a_value = subject.operator == "typeof" or bool(_VALUE_NAME.search(_last_words(subject)))
     if value.shape in ("true", "false", "null", "undefined"):
         return value.truth is not wants_truth and value.shape != "null"
     if value.shape == "number" or (value.shape in COLLECTIONS and value.is_literal):
@@ -60,8 +58,13 @@ def _is_expected_value(value: Expr, subject: Expr, wants_truth: bool) -> bool:
     if (text := value.string) is not None:
         is_token = bool(text) and " " not in text and text.lower() not in subject.text.lower()
         return is_token and (names_a_value or _NOT_A_WORD.search(text) is not None)
-    if value.shape not in ("name", "member", "index", "call") or value.form == subject.form:
-        return False
+    if value.shape not in (
+        "name",
+        "member",
+        "index",
+        "call",
+    ) or subject.step.function.file.mentions(value.text, subject.node):
+        return False  # What the subject itself uses is a label, as the key of a loop is.
     described = _last_words(value)
     if re.search(r"\b(msg|message|reason|error|err|description|hint)s?\b", described):
         return False

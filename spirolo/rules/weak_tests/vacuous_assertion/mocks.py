@@ -25,7 +25,7 @@ _SINON_METHODS = frozenset(
     }
 )  # fmt: skip
 _MOCK_METHODS = ("assert_called", "assert_not_", "assert_awaited", "assert_any_", "assert_has_")
-_MOCK_MAKERS = re.compile(r"\b((Magic|Async|NonCallable)?Mock|patch|create_autospec|mocker\.spy)\b")
+_MOCK_MAKERS = re.compile(r"\bmock\.(\w*Mock|create_autospec)\(")
 _WORD_IN_SOURCE = (b"called", b"awaited", b"_call", b"_await")
 
 
@@ -51,12 +51,11 @@ def misspelt(expr: Expr) -> Suspect | Doubt | None:
     if name not in _REFUSED_LATER and not _MADE_UP.fullmatch(name):
         return None
     needs: Needs = (AllowsVersionBelow("python", (3, 12)),) if name in _REFUSED_LATER else ()
-    if not _is_a_mock(member.base):
-        defined = rb"(def |\.)%s\s*(\(\s*self|=[^=])" % name.encode()
-        if re.search(defined, file.source) or not file.contains(b"mock", b"Mock", b"patch"):
-            return None
-        if name == "called_once" and expr is member:
-            return Doubt(expr.node, "`called_once` is no check on a mock, but some stubs have it")
+    if re.search(rb"def %s\b|\b%s\s*=[^=]" % (name.encode(), name.encode()), file.source):
+        return None
+    if not _MOCK_MAKERS.search(member.base.origin or ""):
+        if name == "called_once" and expr is member and file.contains(b"request"):
+            return Doubt(expr.node, "`called_once` is no check on a mock, but requests-mock has it")
         needs += (Not(MemberIsDefined(name)),)
     is_prefixed = name in _REFUSED_LATER or name.startswith(
         ("awaited", "not_", "any_", "has_awaits")
@@ -69,19 +68,3 @@ def misspelt(expr: Expr) -> Suspect | Doubt | None:
         f"Call `{real}` as a statement.",
         needs=needs,
     )
-
-
-def _is_a_mock(holder: Expr) -> bool:
-    """It, or what it is an attribute of, is made by `Mock` or handed in by `patch`."""
-    function = holder.step.function
-    links = holder.chain()
-    binding = links[-1].binding
-    if binding and binding.kind == "parameter" and binding.name != "self":
-        makers = [d.text for scope in function.ancestors() for d in scope.decorators]
-    else:
-        makers = [value.text for value in binding.step.values] if binding and binding.step else []
-    if any(_MOCK_MAKERS.search(maker) for maker in makers):
-        return True
-    names = "|".join(link.name for link in links if link.shape == "member")
-    assigned = rf"\.(?:{names})\s*=\s*[\w.]*{_MOCK_MAKERS.pattern}".encode()
-    return bool(names) and re.search(assigned, function.file.source) is not None

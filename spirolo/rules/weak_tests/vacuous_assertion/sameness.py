@@ -13,10 +13,11 @@ _REFLEXIVE = frozenset({"==", "is", ">=", "<="})
 _ABOUT_OPERATORS = (
     r"eq|ne\b|[lg][te]\b|compar|cmp|hash|refle|ident|order|operator|same|self|itself|singleton"
     r"|cach|memo|once|stable|lazy|lazi|referen|consisten|determin|unique|sentinel|enum|nan\b"
+    r"|sub ?test"
 )
 _PLAIN_DATA = re.compile(
     r"(?:^|_|[a-z](?=[A-Z]))(?i:id|pk|name|title|text|length|size|count|status|code|type|url|email"
-    r"|message|description|label|path|slug|value|version)s?$"
+    r"|message|description|label|path|slug|value|version|total|amount|price)s?$"
 )
 _LIST_MAKERS = frozenset({"list", "sorted", "split", "splitlines", "readlines", "listdir"})
 
@@ -77,9 +78,13 @@ def _may_run_project_code(side: Expr, operator: str) -> bool:
         key = side.name or side.parts[-1].string or ""
         if side.shape == "call" or _PLAIN_DATA.search(key):
             return False
+        if side.base.name == "self":
+            return True  # Whatever `setUp` made.
         if operator == "is" or side.step.function.file.language != "python":
             return operator == "is"
-    is_an_object = side.resolved().method[:1].isupper() or side.chain()[-1].name[:1].isupper()
+    is_an_object = any(
+        name[:1].isupper() for name in (side.resolved().method, side.name, side.chain()[-1].name)
+    )
     return operator in (">=", "<=") or (operator == "==" and is_an_object)
 
 
@@ -101,7 +106,12 @@ def _both_none(check: Check, left: Expr, right: Expr) -> Suspect | Doubt | None:
 def _sorted_in_place(check: Check, plain: Expr, other: Expr) -> Suspect | None:
     ordered = other.resolved()
     array = ordered.receiver if ordered.method in ("sort", "reverse") else None
-    if array is None or flow.calls_code(array) or array.form != plain.form:
+    if (
+        array is None
+        or array.resolved().shape == "new"
+        or flow.calls_code(array)
+        or array.form != plain.form
+    ):
         return None
     # Identity, or an argument that is no comparator, shows a chainable method of the project's.
     if check.claim != "==" or any(arg.shape not in ("function", "name") for arg in ordered.args):

@@ -74,8 +74,14 @@ def _is_meant(check: Check, subject: Expr, known: KnownType) -> bool:
         # In JavaScript, naming a function is the way to use code that only has to compile.
         is_used = file.language != "python" or file.mentions(subject.name, function.node) > 2
         return subject.shape == "name" and is_used
-    if subject.shape != "name":
+    called = subject.resolved().unawaited().method.encode()
+    if known.type == "promise" and file.contains(b'"%s"' % called, b"'%s'" % called):
+        return True  # Named in a string, it may have been replaced by a stub.
+    binding = subject.binding
+    if binding is None or binding.step is None:
         return False
+    if binding.step.block not in check.step.enclosing_blocks():
+        return True  # The check asks whether the assignment was made at all.
     return any(file.mentions(subject.name, step.node) for step in check.step.following())
 
 
@@ -103,9 +109,9 @@ def _boolean_wait(check: Check, callback: Expr) -> Suspect | None:
         known = operand.known_type
         if known is None or known.needs or known.type not in ("boolean", "nullable", "array"):
             return None
-    queries = (part.method for step in steps for part in step.expressions())
-    if any(name.startswith(("getBy", "getAllBy")) for name in queries):
-        return None  # The query throws until it finds something, so the wait does wait.
+    calls = [part for step in steps for part in step.expressions() if part.shape == "call"]
+    if any(call.method.startswith(("getBy", "getAllBy")) or call.base.function for call in calls):
+        return None  # A query or helper may throw until it finds something, and so make it wait.
     if check.expr and not flow.is_unused(check.expr):
         return None
     return Suspect(

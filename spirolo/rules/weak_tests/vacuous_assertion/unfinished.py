@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
+from spirolo.model.questions import Asserts, Needs, Not
 from spirolo.model.rule import Suspect
 from spirolo.rules import flow
 
@@ -21,10 +22,12 @@ def judge(check: Check) -> Suspect | None:
     if expr is None:
         return _asserted_manager(check)
     if check.flaw:
-        return _flawed(check, expr) if flow.is_unused(expr) else None
-    if check.name in _MANAGER_ARGUMENTS and check.step.kind == "expression":
-        return None if flow.is_expected_to_raise(check.step) else _not_entered(expr, check.name)
-    return None
+        suspect = _flawed(check, expr) if flow.is_unused(expr) else None
+    elif check.name in _MANAGER_ARGUMENTS and check.step.kind == "expression":
+        suspect = _not_entered(expr, check.name, flow.is_the_librarys(check))
+    else:
+        return None
+    return None if flow.is_expected_to_raise(check.step) else suspect
 
 
 def _flawed(check: Check, expr: Expr) -> Suspect | None:
@@ -33,13 +36,25 @@ def _flawed(check: Check, expr: Expr) -> Suspect | None:
     is_negated = any(link.name == "not" for link in expr.chain())
     if subject and is_about_presence and not is_negated and _throws_if_absent(subject):
         return None
-    if subject and subject.method.startswith(("assert", "expect")):
-        return None
     if check.flaw == "uncalled":
         message = f"`{check.name}` is never called, so nothing is checked"
         return Suspect("uncalled-check", expr.node, message, f"Call it: `{check.name}(...)`.")
+    needs = _makes_no_check(subject.unawaited()) if subject else ()
+    if needs is None:
+        return None
     message = f"`{expr.brief}` has no matcher, so nothing is checked"
-    return Suspect("no-matcher", expr.node, message, "Add a matcher after the closing parenthesis.")
+    remedy = "Add a matcher after the closing parenthesis."
+    return Suspect("no-matcher", expr.node, message, remedy, needs=needs)
+
+
+def _makes_no_check(subject: Expr) -> Needs | None:
+    """An `expect` around a check, or around a helper that makes one, does no harm."""
+    if subject.shape != "call":
+        return ()
+    helper, origin = subject.base.function, subject.base.origin
+    if subject.chain()[-1].name.startswith(("assert", "expect")) or (helper and helper.checks):
+        return None
+    return (Not(Asserts(origin)),) if origin else ()
 
 
 def _throws_if_absent(subject: Expr) -> bool:
@@ -59,13 +74,12 @@ def _asserted_manager(check: Check) -> Suspect | None:
     return None
 
 
-def _not_entered(call: Expr, name: str) -> Suspect | None:
+def _not_entered(call: Expr, name: str, needs: Needs = ()) -> Suspect | None:
     args = call.args
     if len(args) != _MANAGER_ARGUMENTS[name] or any(arg.shape == "spread" for arg in args):
         return None
     if not set(call.fields) <= {"match", "msg"}:
         return None
     message = f"`{call.brief}` is never entered, so it requires nothing"
-    return Suspect(
-        "raises-not-entered", call.node, message, "Put the call that fails under `with`."
-    )
+    remedy = "Put the call that fails under `with`."
+    return Suspect("raises-not-entered", call.node, message, remedy, needs=needs)

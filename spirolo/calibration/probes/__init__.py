@@ -1,0 +1,1 @@
+"""Probes: settle a finding by editing its test and running it."""

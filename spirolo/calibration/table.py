@@ -1,0 +1,94 @@
+"""Generates the status table, and the figures in the docs, from the ledger and the cases."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from pathlib import Path
+
+import msgspec
+
+from spirolo.calibration import cases, plot
+from spirolo.calibration.ledger import RowLedger
+from spirolo.calibration.verdict import standing
+from spirolo.report.status import interval_of
+from spirolo.rules.catalog import RULES
+from spirolo.trust.status import Cases, Row, StatusTable
+
+_GENERATED = re.compile(
+    r"(?<=<!-- generated: start -->\n).*?(?=<!-- generated: end -->)", re.DOTALL
+)
+
+
+def generate(ledger: Path, rules_folder: Path) -> StatusTable:
+    every_case = cases.load(rules_folder)
+    ledgers = (
+        RowLedger(ledger, r.id, language) for r in RULES.values() for language in r.languages
+    )
+    standings = (standing(row, case_results(every_case, row)) for row in ledgers)
+    return StatusTable(tuple(found.row for found in standings if found))
+
+
+def case_results(every_case: list[cases.Case], row: RowLedger) -> Cases:
+    """Clean cases are counted whole, and defects one by one."""
+    own = (case for case in every_case if (case.rule, case.language) == (row.rule, row.language))
+    counts: Counter[str] = Counter()
+    for case in own:
+        wanted, found = case.wanted(), case.found()
+        if wanted:
+            counts.update(defects=len(wanted), caught=len(set(wanted) & set(found)))
+        else:
+            counts.update(clean=1, clean_passed=not found)
+    return Cases(**counts)
+
+
+def generated_files(root: Path, table: StatusTable) -> dict[Path, str]:
+    """What each generated file of spirolo's own checkout must hold."""
+    rows = [table.row(rule.id, language) for rule in RULES.values() for language in rule.languages]
+    blocks = {"docs/precision.md": _full_table(rows), "README.md": _headline(rows)}
+    return {
+        root / "status/rule-status.json": msgspec.json.format(msgspec.json.encode(table)).decode()
+        + "\n",
+        root / "docs/precision.svg": plot.svg(rows),
+        **{root / name: _with_block(root / name, block) for name, block in blocks.items()},
+    }
+
+
+def _with_block(file: Path, block: str) -> str:
+    return _GENERATED.sub(lambda _: block, file.read_text(encoding="utf-8"))
+
+
+def _headline(rows: list[Row]) -> str:
+    cells = {(row.rule, row.language): f"{row.tier}, {row.true}/{row.decided} true" for row in rows}
+    lines = ["| Rule | Finds | Python | JavaScript |", "|---|---|---|---|"]
+    for rule in RULES.values():
+        figures = " | ".join(cells.get((rule.id, name), "") for name in ("python", "javascript"))
+        lines.append(f"| [{rule.id}](rules/{rule.id}/README.md) | {rule.summary} | {figures} |")
+    return "\n".join(lines) + "\n"
+
+
+def _full_table(rows: list[Row]) -> str:
+    headings = (
+        "Rule", "Language", "Verdict", "Tier", "True", "95% interval", "Undecided", "By probe",
+        "Repositories", "Held out", "Clean cases", "Defects in cases", "Planted",
+    )  # fmt: skip
+    lines = [f"| {' | '.join(headings)} |", "|---" * len(headings) + "|"]
+    for row in rows:
+        held_out, own, injected = row.held_out, row.cases, row.injected
+        cells = (
+            row.rule, row.language, row.verdict, row.tier, f"{row.true}/{row.decided}",
+            interval_of(row), row.undecided, row.executed, row.repos,
+            f"{held_out.true}/{held_out.true + held_out.false}", f"{own.clean_passed}/{own.clean}",
+            f"{own.caught}/{own.defects}", f"{injected.caught}/{injected.planted}",
+        )  # fmt: skip
+        lines.append(f"| {' | '.join(map(str, cells))} |")
+    notes = [
+        f"- {row.rule}, {row.language}, is not proven: {row.reason}." for row in rows if row.reason
+    ]
+    notes += [
+        f"- {row.rule}, {row.language}, retired round {r.round}"
+        f" ({r.true}/{r.true + r.false}): {r.reason}"
+        for row in rows
+        for r in row.retired
+    ]
+    return "\n".join([*lines, *([""] if notes else []), *notes]) + "\n"

@@ -12,6 +12,7 @@ from spirolo.model.records import Definition
 from spirolo.project.project import Project
 
 _DEPTH_LIMIT = 64
+_STEP_LIMIT = 10_000
 
 
 class Found(NamedTuple):
@@ -47,10 +48,15 @@ class Symbols:
         self._resolved: dict[tuple[str, str], Symbol] = {}
         self._lineages: dict[tuple[str, str], list[Symbol]] = {}
         self._depth = 0
+        self._steps = 0
 
     def resolve(self, origin: str, path: str) -> Symbol:
         key = origin, path
         if key not in self._resolved:
+            # Aliases and star imports can lead in circles through ever longer names.
+            self._steps = self._steps + 1 if self._depth else 0
+            if self._steps > _STEP_LIMIT:
+                return None
             self._resolved[key] = Outside(origin)  # What a cycle of imports gets.
             if self._depth < _DEPTH_LIMIT and (start := self.first_hop(origin, path)):
                 self._depth += 1
@@ -164,6 +170,8 @@ class Symbols:
         dotted = ".".join(names)
         fallback: Symbol = Outside(dotted)
         for module in reversed(stars):
+            if path.endswith(".py") and (hop := self.first_hop(module, path)) and hop[1]:
+                continue  # A module of the project that has no source, such as a compiled one.
             symbol = self.resolve(_origin_in(module, dotted, path), path)
             if isinstance(symbol, Found):
                 return symbol

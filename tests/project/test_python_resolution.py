@@ -112,3 +112,25 @@ def test_a_class_in_conftest_may_define_what_looks_like_a_misspelt_mock_check():
     conftest = "class Spy:\n    def called_once_with(self, value): ...\n"
     assert rules_broken({"tests/test_a.py": test}) == ["vacuous-assertion"]
     assert rules_broken({"tests/test_a.py": test, "conftest.py": conftest}) == []
+
+
+@pytest.mark.parametrize(
+    ("package", "broken"),
+    [
+        (
+            "from .store import *\nfrom ._native import *\nfrom ._fast import *\n",
+            ["vacuous-assertion"],
+        ),
+        ("from .one import *\nfrom .two import *\n", []),
+    ],
+    ids=["compiled modules", "aliases that grow"],
+)
+def test_star_imports_that_lead_in_circles_come_to_an_end(package, broken):
+    files = {
+        "shop/__init__.py": package,
+        "shop/store.py": LOAD,
+        "shop/one.py": "import shop\nload = shop.load.first\n",
+        "shop/two.py": "import shop\nload = shop.load.second\n",
+        "test_a.py": asserting("from shop import load", "load()"),
+    }
+    assert rules_broken(files) == broken

@@ -34,7 +34,7 @@ _NOT_AWAITED_BY_RUNNER = (
 
 
 def read_checks(file: SourceFile, chains: list[Chain]) -> None:
-    roots = {"expect", "assert", "should", "fail", *_renamed_apis(file)}
+    roots = {"expect", "assert", "should", "fail", "require", *_renamed_apis(file)}
     imports = file.module.body.bindings or {}
     waits = {
         *_WAITS,
@@ -78,7 +78,7 @@ def _assertion(expr: Expr) -> Check | None:
         if link.shape == "member" and link.name == "should":
             is_cypress = index + 1 < len(links) and links[index + 1].shape == "call"
             return None if is_cypress else _matched(expr, link.base, links[index + 1 :], "chai")
-        if link.shape != "call":
+        if link.shape != "call" or link.method == "require":
             continue
         callee = links[index - 1]
         module, names = _api_of(callee)
@@ -98,7 +98,8 @@ def _api_of(callee: Expr) -> tuple[str | None, list[str]]:
     module, names = libraries.split(callee.origin)
     *members, root = callee.chain()
     if any(link.shape != "member" for link in members):
-        return (module, [n.removesuffix("()") for n in names]) if module == "chai" else (None, [])
+        is_a_library = module == "chai" or module in libraries.ASSERT_MODULES
+        return (module, [n.removesuffix("()") for n in names]) if is_a_library else (None, [])
     binding = root.binding
     if binding and binding.function:
         return None, []

@@ -27,7 +27,7 @@ _BY_HAND = re.compile(
     r"\b(manual(ly)?|by hand|on[- ]demand|(un-?skip|enable|remove (the )?skip) (\w+ )?to)\b",
     re.IGNORECASE,
 )
-_A_BENCHMARK = r"perf\b|performance|bench"
+_NOT_MEANT_TO_RUN = r"perf\b|performance|bench|type (tests?|checks?|only)\b|^(types|typings?)$"
 _TITLE_TAG = re.compile(r"\[([A-Z][A-Z_-]{3,})\]")
 
 
@@ -53,7 +53,7 @@ def _switched_off(skip: Skip, file: SourceFile) -> Suspect | None:
     notes = tracking.notes_on(skip, file)
     if tracking.names_an_issue(notes) or _BY_HAND.search(notes):
         return None
-    if _is_a_benchmark(target) or _may_be_overridden(skip, file):
+    if _is_not_meant_to_run(target) or _may_be_overridden(skip, file):
         return None
     # A job may rewrite the skips that carry a tag, and run those tests.
     needs += tuple(Not(ToolingMentions(tag)) for tag in _TITLE_TAG.findall(target.title))
@@ -79,9 +79,10 @@ def _switched_off(skip: Skip, file: SourceFile) -> Suspect | None:
     return Suspect(kind, node, message, remedy, needs=needs, silences=target.node)
 
 
-def _is_a_benchmark(target: Declaration) -> bool:
+def _is_not_meant_to_run(target: Declaration) -> bool:
+    """A benchmark, or code that is only there for the type checker."""
     parameters = target.function.parameter_names if target.function else []
-    return "benchmark" in parameters or titles.says(target, _A_BENCHMARK)
+    return "benchmark" in parameters or titles.says(target, _NOT_MEANT_TO_RUN)
 
 
 def _may_be_overridden(skip: Skip, file: SourceFile) -> bool:
@@ -132,12 +133,15 @@ def _holds_a_test(skip: Skip, file: SourceFile) -> bool:
 def _has_content(test: Declaration, skip: Skip) -> bool:
     if test.function is None:
         return len(test.modifiers) > 1
-    return any(s.kind != "pass" and s is not skip.expr.step for s in test.function.body.steps)
+    steps = (s for s in test.function.body.steps if s.kind != "pass" and s is not skip.expr.step)
+    return any(s.kind != "return" or not all(v.is_literal for v in s.values) for s in steps)
 
 
 def _always(condition: Expr, answer: bool) -> Needs | None:
     """What must hold for the condition to give this answer every time. None if it may not."""
     value = condition.resolved()
+    if value.step is not condition.step and value.step.block.owner:
+        return None  # A fallback, such as for a failed import.
     if value.shape == "not":
         return _always(value.base, not answer)
     if value.shape == ("or" if answer else "and"):

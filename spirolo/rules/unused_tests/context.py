@@ -20,7 +20,9 @@ def of(test: Declaration) -> Hashable:
     if body is None or step is None:
         return test
     modifiers = tuple(m.form for m in test.modifiers if m.text not in ("it", "test"))
-    return _setting(step), _signature(body), modifiers
+    # Through `self`, a subclass can give each class its own values.
+    uses_its_class = step.function.kind == "class" and body.file.mentions("self", body.body.node)
+    return step.block if uses_its_class else _setting(step), _signature(body), modifiers
 
 
 def depends_on_order(first: Declaration, second: Declaration) -> bool:
@@ -31,8 +33,21 @@ def depends_on_order(first: Declaration, second: Declaration) -> bool:
     if _SERIAL.search(body.file.source) or keeps_state(body):
         return True
     start, end = first.node.end_byte, second.node.start_byte
-    between = (step for step in first.step.block.steps if start <= step.node.start_byte < end)
+    between = [step for step in first.step.block.steps if start <= step.node.start_byte < end]
+    if between and body.is_async and _sets_up_only_once(first):
+        return True
     return any(step.kind != "define" and step not in body.file.declared_at for step in between)
+
+
+def _sets_up_only_once(test: Declaration) -> bool:
+    """With `beforeAll` and no `beforeEach`, tests are often the steps of one story."""
+    scopes = (suite.function for suite in test.lineage() if suite.function and not suite.is_test)
+    hooks = {
+        call.method for scope in scopes for child in scope.children if (call := child.passed_to)
+    }
+    return not hooks.isdisjoint(("before", "beforeAll")) and hooks.isdisjoint(
+        ("beforeEach", "afterEach")
+    )
 
 
 def keeps_state(body: Function) -> bool:

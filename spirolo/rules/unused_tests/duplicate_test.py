@@ -15,14 +15,15 @@ from spirolo.rules import flow, titles
 from spirolo.rules.unused_tests import context
 
 _Item = TypeVar("_Item")
-_REPEATS_ON_PURPOSE = (
-    r"again|twice|second (time|run|call|test|render|request)|still|subsequent|repeat|idempot"
-    r"|^(test [a-z]|(test )?(\d+|one|two|first|second))$"
-    r"|isolat|leak|persist|between|across|previous|rollback|rolled|clean ?up|fresh|independent"
+# What the later of two tests says of itself, and what either of them or a suite may say.
+_A_REPEAT = r"again|twice|second (time|run|call|test|render|request)|still|subsequent|repeat|fresh"
+_ABOUT_ISOLATION = (
+    r"^(test [a-z]|(test )?(\d+|one|two|first|second))$|idempot|isolat|leak|roll(ed )?back"
+    r"|(between|across|previous|other|each) (\w+ )?(tests?|runs?)|persist|clean ?up|independent"
 )
 _A_RECHECK = r"after|undone|restored|reset|back\b"
 _MAY_USE_OWN_NAME = re.compile(
-    rb"testInfo|test\.info\(\)|\bt(ask)?\.name|__doc__|[cC]assette|\bvcr\b|[sS]creenshot|regression"
+    rb"testInfo|test\.info\(\)|\bt(ask)?\.name|__doc__|[cC]assette|\bvcr\b|toHaveScreenshot|regression"
 )
 # Whoever reads one of these, a hook or a helper too, can treat each test differently.
 _READS_THE_NAME = (
@@ -30,7 +31,8 @@ _READS_THE_NAME = (
     b"this.test.",
 )  # fmt: skip
 _USES_SNAPSHOTS = re.compile(
-    rb"(?<!Inline)Snapshot\b(?!\.)|\bsnapshot\b(?![(\s]*[(.])|assert_match"
+    rb"[mM]atch(?!ingInline|Inline)\w*Snapshot|\.snapshot\(|== \w*snapshot\w*\b(?!\()"
+    rb"|snapshot\w* ==|snapshot\w*\((?:name|exclude|matcher|extension_class)=|assert_match"
 )
 _DIFFERS_EACH_TIME = re.compile(
     r"rand|uuid|fake|now|time|next|create|make|build|gen", re.IGNORECASE
@@ -106,9 +108,8 @@ def _copy(copy: Declaration, original: Declaration, body: Function) -> Suspect |
         return None  # The later one replaces the earlier, which then never runs.
     if _MAY_USE_OWN_NAME.search(code) or context.depends_on_order(original, copy):
         return None
-    if any(
-        titles.says(d, _REPEATS_ON_PURPOSE) for test in (original, copy) for d in test.lineage()
-    ):
+    around = (*original.lineage(), *copy.lineage())
+    if titles.says(copy, _A_REPEAT) or any(titles.says(d, _ABOUT_ISOLATION) for d in around):
         return None
     if titles.says(copy, _A_RECHECK) and all(step.checks for step in body.steps):
         return None  # It only looks, and at a state that the tests before it have touched.
@@ -138,7 +139,9 @@ def _repeated_rows(table: Table, file: SourceFile) -> Iterator[Suspect]:
 
     body = table.target.function
     for first, *repeats in _equal(table.rows, sketch, form):
-        if titles.says(table.target, _REPEATS_ON_PURPOSE) or (body and context.keeps_state(body)):
+        if titles.says(table.target, f"{_A_REPEAT}|{_ABOUT_ISOLATION}") or (
+            body and context.keeps_state(body)
+        ):
             return
         if len(repeats) + 1 == len(table.rows) > 2 or not _is_fixed(first):
             continue

@@ -72,7 +72,7 @@ def of_catch(call: Expr, handler: Function, test: Declaration) -> Suspect | None
 
 def _check_of_the_error(handler: Block, error: str | None) -> Check | None:
     """A check that says what the error is. One that says what it is not tolerates success."""
-    if error is None or any(step.kind == "raise" for step in handler.walk()):
+    if error is None or any(step.kind in ("raise", "jump") for step in handler.walk()):
         return None
     file = handler.function.file
     names = [error]

@@ -31,6 +31,12 @@ def by_try(step: Step) -> Suspect | None:
     guard = next((inner for inner in caught[-1:] if _is_guard(inner)), None)
     if not (checking or guard) or _is_deliberate(step, handler):
         return None
+    if (
+        checking
+        and not any(inner.checks for inner in caught)
+        and any(s.checks for s in step.following())
+    ):
+        return None  # The helper is only the act, and the test checks what it leaves behind.
     if checking:
         return _lost(checking.node, handler.node, effect)._replace(needs=checking.needs)
     if guard is None or any(block.role == "finally" and block.all_checks() for block in rest):

@@ -47,13 +47,16 @@ def _filters_warnings(test: Declaration) -> bool:
 
 
 def _worker(call: Expr) -> Function | None:
-    """The function that a plain thread runs, or a pool whose results nobody takes."""
+    """The function that a plain thread runs, or a pool whose results nobody takes.
+
+    `run` starts no thread, and a context manager that is given threads may watch them.
+    """
     origin, args, whole = call.base.origin, call.args, flow.statement_call(call.step)
     if origin in ("threading.Thread", "threading.Timer"):
         target = (
             call.fields.get("target") or call.fields.get("function") or next(iter(args[1:]), None)
         )
-        target = None if whole and whole.method == "run" else target
+        target = None if (whole and whole.method == "run") or call.step.kind == "with" else target
     else:
         is_lost = (
             whole is not None

@@ -55,7 +55,9 @@ def _after_exit(exit_step: Step) -> Suspect | None:
 def _always_leaves(step: Step) -> bool:
     """A manager may swallow what is raised in it, but not a `return`."""
     if step.kind == "with":
-        return step.blocks[0].steps[-1].kind == "return"
+        return not step.checks and any(
+            s.kind == "return" and not s.heads for s in step.blocks[0].steps
+        )
     if step.kind == "if" and step.blocks[-1].role == "else":
         return all(any(map(_always_leaves, block.steps)) for block in step.blocks)
     return step.kind in _EXITS
@@ -87,7 +89,7 @@ def _never_called(function: Function) -> Suspect | None:
 
 def _is_abandoned(function: Function, step: Step) -> bool:
     outer, value = step.function, step.value
-    if outer.kind != "function" or function.decorator_nodes:
+    if outer.kind != "function" or function.kind == "class" or function.decorator_nodes:
         return False
     name = function.name
     if step.kind in ("expression", "return"):

@@ -21,6 +21,7 @@ _ALWAYS_TRUTHY = {
 }
 _LOWEST = {">=": "0", ">": "-1"}
 _OPPOSITES = {"==": "!=", "is": "is not", "in": "not in"}
+_ABOUT_TRUTH = r"test (truth|bool|assert)$"
 _ABOUT_LOADING = r"fixture|set ?up|import|compil|type ?check|types?\b|load"
 
 
@@ -30,17 +31,22 @@ def judge(check: Check) -> Suspect | None:
         return None
     shape = subject.shape
     if shape in _ALWAYS_TRUTHY and check.claim == "truthy" and subject.truth:
-        is_a_remark = (
-            _is_words(subject) and not check.message and len(check.step.function.checks) == 1
-        )
-        return _marker(check) if is_a_remark or _only_names_imports(subject) else _constant(subject)
+        return _marker(check) if _only_marks_a_place(check, subject) else _constant(check, subject)
     if shape in ("or", "and") and _is_condition(check):
         return _literal_operand(subject, check.claim == "truthy") or _exhaustive(subject)
     if (shape in SCALARS or shape == "compare") and check.fixed_result:
-        return _constant(subject) if _has_arguments_swapped(check) else _marker(check)
+        return _constant(check, subject) if _has_arguments_swapped(check) else _marker(check)
     if check.claim in (">=", ">", "<=", "<") or shape == "compare":
         return _bound(check, subject)
     return None
+
+
+def _only_marks_a_place(check: Check, subject: Expr) -> bool:
+    """A remark, or a collection that is there to be built: of imports, or of things to hash."""
+    if _only_names_imports(subject):
+        return True
+    is_the_only_check = not check.message and len(check.step.function.checks) == 1
+    return is_the_only_check and (_is_words(subject) or subject.shape in ("set", "dict"))
 
 
 def _is_words(subject: Expr) -> bool:
@@ -65,7 +71,9 @@ def _is_condition(check: Check) -> bool:
     return check.claim == "truthy" or (expects_true and check.claim in ("is", "=="))
 
 
-def _constant(subject: Expr) -> Suspect:
+def _constant(check: Check, subject: Expr) -> Suspect | None:
+    if titles.says(check.step.function.file.test_at(check.node), _ABOUT_TRUTH):
+        return None
     if subject.shape == "tuple":
         remedy = "Remove the parentheses or the comma, so that the condition stands alone."
     else:
@@ -89,7 +97,8 @@ def _marker(check: Check) -> Suspect | None:
         message = "this branch only asserts a constant, and no other path fails the test"
         remedy = "Assert the condition itself, or require the error."
     elif all(s.checks or s.kind == "pass" or flow.is_logging(s) for s in steps):
-        if titles.says(test, _ABOUT_LOADING):
+        is_a_filler = test.step is not None and test.step.is_inside("if")
+        if is_a_filler or titles.says(test, _ABOUT_LOADING):
             return None
         message = f"`{test.title}` runs no code, and asserts a constant"
         remedy = "Write the test, or mark it as still to do."
@@ -170,6 +179,9 @@ def _bound(check: Check, subject: Expr) -> Suspect | None:
     sides = _sides(subject) if is_inline else check.comparison()
     if sides is None or (known := _count_held_to_zero(*sides)) is None:
         return None
+    bounds = filter(None, (other.comparison() for other in check.step.function.checks))
+    if any(left.text == known[0].text and op in ("<", "<=") for left, op, _ in bounds):
+        return None  # The lower end of a range whose upper end is checked.
     message = f"`{known[0].brief}` is a count and cannot be negative, so any result passes"
     remedy = "Assert the count that you expect."
     return Suspect("tautology", check.node, message, remedy, needs=known[1])

@@ -45,7 +45,7 @@ def _dropped(step: Step, test: Declaration) -> Suspect | Doubt | None:
     if value is None:
         return None
     if value.shape in ("call", "member") and (suspect := mocks.misspelt(value)):
-        return suspect
+        return None if flow.is_expected_to_raise(step) else suspect
     needs = _verdict_needs(value)
     if needs is None or _may_be_the_act(step, test) or _is_checked_as_well(value):
         return None
@@ -68,7 +68,9 @@ def _verdict_needs(value: Expr) -> Needs | None:
     if value.shape == "compare":
         left, right = value.parts[0], value.parts[-1]
         # These two ask only that nothing raises.
-        return None if left.form == right.form or left.method.startswith("assert") else ()
+        if left.form == right.form or left.method.startswith("assert"):
+            return None
+        return None if _is_a_stand_in(left) or _is_a_stand_in(right) else ()
     inner = value.unawaited()
     name = inner.method or inner.name
     if (inner.shape == "member" or inner.receiver) and _SPY_PREDICATE.fullmatch(name):
@@ -80,6 +82,13 @@ def _verdict_needs(value: Expr) -> Needs | None:
         return None
     known = value.known_type
     return known.needs if known and known.type in ("boolean", "nullable") else None
+
+
+def _is_a_stand_in(operand: Expr) -> bool:
+    """An instance of the test file's own class, made to see which operator is called."""
+    made = operand.resolved()
+    cls = made.base.function if operand.shape == "name" and made.shape == "call" else None
+    return cls is not None and cls.kind == "class"
 
 
 def _only_compares(call: Expr) -> bool:

@@ -55,7 +55,7 @@ def _self_comparison(check: Check, side: Expr, operator: str) -> Suspect | None:
     # A JavaScript name has no getter, and its comparison cannot be overloaded.
     if side.shape != "name" or file.language == "python":
         test = file.test_at(check.node)
-        if test is None or titles.says(test, _ABOUT_OPERATORS):
+        if test is None or titles.says(test, _ABOUT_OPERATORS) or "itself" in file.text(check.node):
             return None
         if _is_compared_elsewhere(check, side) or _may_run_project_code(side, operator):
             return None

@@ -129,7 +129,7 @@ def _tracing(bench: Bench, test: Piece, output: str) -> list[Edit]:
     settings = f"{json.dumps(output)}, {json.dumps(bench.pointer.path)}"
     start = f"({(_HERE / 'trace.js').read_text()})({settings})"
     edits = document.around(
-        body, f"const spiroloEnd = {start}; try {{", "} finally { spiroloEnd(); }"
+        body, f"const spirolo = {start}; try {{", "} finally { spirolo.end(); }"
     )
     for call in (piece for piece in body.walk() if piece.role == "call"):
         callee, *arguments = call.children
@@ -141,7 +141,7 @@ def _tracing(bench: Bench, test: Piece, output: str) -> list[Edit]:
                 and not document.source(argument).startswith("...")
             ):
                 edits += [
-                    Edit(argument.start, argument.start, "spiroloNote("),
+                    Edit(argument.start, argument.start, "spirolo.note("),
                     Edit(argument.end, argument.end, ")"),
                 ]
     return edits

@@ -22,7 +22,7 @@ def enter(scratch: Path, checkout: str, path: str, command: str) -> int:
     os.symlink(checkout, "lower")
     os.mkdir("upper")
     os.mkdir("work")
-    layers = "lowerdir=lower,upperdir=upper,workdir=work"
+    layers = "lowerdir=lower,upperdir=upper,workdir=work,userxattr"
     subprocess.run(["mount", "-t", "overlay", "overlay", "-o", layers, checkout], check=True)
     target = Path(checkout, path)
     if not target.resolve().is_relative_to(checkout):

@@ -1,4 +1,4 @@
-// Runs inside the project under test. Starts a trace, and gives the function that ends it.
+// Runs inside the project under test. Starts a trace: `note` records an argument, `end` writes it all.
 (output, testFile) => {
   const fs = process.getBuiltinModule("node:fs");
   const session = new (process.getBuiltinModule("node:inspector").Session)();
@@ -10,11 +10,11 @@
     const isPlain = Array.isArray(value) || Object.getPrototypeOf(Object.getPrototypeOf(value) ?? {}) === null;
     return isPlain ? own.filter(([key]) => key[0] !== "_").map(([key, item]) => [key, shown(item.value, depth - 1)]) : "instance";
   };
-  globalThis.spiroloNote = (value) => (events.push(JSON.stringify(shown(value, 3))), value);
+  const note = (value) => (events.push(JSON.stringify(shown(value, 3))), value);
   session.connect();
   session.post("Profiler.enable");
   session.post("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
-  return () => {
+  const end = () => {
     session.post("Profiler.takePreciseCoverage", (error, coverage) => {
       for (const script of error ? [] : coverage.result) {
         const isOwn = script.url.includes(process.cwd()) && !script.url.includes("node_modules");
@@ -26,4 +26,5 @@
     session.disconnect();
     fs.appendFileSync(output, events.join("\n") + "\n");
   };
+  return { note, end };
 }

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import sys
 from typing import Any, NoReturn
@@ -50,6 +52,7 @@ def _fail(message: str, code: int) -> NoReturn:
 @click.version_option(__version__, message="spirolo %(version)s")
 def main() -> None:
     """Find green tests that prove nothing."""
+    atexit.register(gc.freeze)  # Spares a last collection of all that the run made.
 
 
 for command in (

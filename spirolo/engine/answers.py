@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import assert_never
 
@@ -12,6 +13,7 @@ from spirolo.project import layout, snapshots, versions
 from spirolo.project.project import Project
 
 Answer = bool | None
+_HAS_NO_TESTS = re.compile(r"TestCase$|^(builtins|abc|typing)\.")
 
 
 class Answers:
@@ -39,6 +41,8 @@ class Answers:
             case q.AnyOf(choices):
                 return _any(self.to(choice, path) for choice in choices)
             case q.IsAsync(origin):
+                if path.endswith(".py") and not self._project.python_index.may_be_async(origin):
+                    return False
                 symbol = self._symbols.resolve(origin, path)
                 return symbol.definition.is_async if isinstance(symbol, Found) else _no(symbol)
             case q.IsFunction(origin):
@@ -116,7 +120,11 @@ class Answers:
         cls = self._symbols.resolve(f"{q.THIS_FILE}.{owner.replace('::', '.')}", path)
         if not isinstance(cls, Found):
             return None
-        member = self._symbols.member(self._symbols.lineage(cls)[1:], name)
+        bases = self._symbols.lineage(cls)[1:]
+        member = self._symbols.member(bases, name)
+        outside = (base.origin for base in bases if isinstance(base, Outside))
+        if not isinstance(member, Found) and not all(map(_HAS_NO_TESTS.search, outside)):
+            return None
         return isinstance(member, Found) or _no(member)
 
     def _classes_near(self, path: str) -> Iterator[Found]:

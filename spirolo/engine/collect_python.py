@@ -77,7 +77,10 @@ class _Collector:
 
     def _may_hold_tests(self, cls: Found) -> bool:
         """Spares reading the bases of a class that is plainly a model, a form or a stand-in."""
-        if matches_pytest_name(cls.name, self._config.classes) or _NAMED_AS_A_TEST.search(cls.name):
+        is_named = matches_pytest_name(cls.name, self._config.classes) or _NAMED_AS_A_TEST.search(
+            cls.name
+        )
+        if is_named and (not cls.definition.bases or self._may_inherit_tests(cls)):
             return True
         local = self._summary.names if cls.path == self._path else {}
         pending = [cls.definition]
@@ -93,6 +96,11 @@ class _Collector:
                 if inherited := local.get(base.removeprefix(f"{THIS_FILE}.")):
                     pending.append(inherited)
         return False
+
+    def _may_inherit_tests(self, cls: Found) -> bool:
+        """A base from a folder with no test in it has none, as in `class TestForm(Form)`."""
+        hops = (self._symbols.first_hop(base, cls.path) for base in cls.definition.bases)
+        return any(hop is None or self._project.python_index.has_tests_near(hop[0]) for hop in hops)
 
     def _class(self, name: str, cls: Found) -> None:
         lineage = self._symbols.lineage(cls)

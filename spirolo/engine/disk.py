@@ -15,6 +15,8 @@ from spirolo.model.errors import UnreadableError
 from spirolo.project.files import MAX_FILE_BYTES, TOO_LARGE
 
 NOT_THE_PROJECT = (".git", "node_modules", "site-packages", "__pycache__", ".venv", ".tox", ".nox")
+# Translations and images are often most of a project, and each entry of the walk takes time.
+_NEVER_READ = ("LC_MESSAGES", "*.png", "*.jpg", "*.svg")
 LINK_LEADS_OUT = "a link that leads out of the project"
 _FOREIGN = re.compile(rf"(?:^|/)(?:{'|'.join(map(re.escape, NOT_THE_PROJECT))})(?:/|$)")
 _NOT_UTF_8 = re.compile("[\ud800-\udfff]")
@@ -23,7 +25,7 @@ _NOT_UTF_8 = re.compile("[\ud800-\udfff]")
 class DiskSource:
     def __init__(self, root: Path) -> None:
         self._root = root.resolve()
-        self._prefix_length = len(os.path.join(self._root, ""))
+        self._prefix = os.path.join(self._root, "")
         self.closed_folders: list[str] = []
         """Those that `paths` could not look into."""
 
@@ -36,18 +38,22 @@ class DiskSource:
         entries = self._walk()
         # The walk gives folders too. One that is named like a source file must not pass for one.
         folders = {entry.rpartition("/")[0] for entry in entries}
-        nested = tuple(f"{f}/" for f in folders if f and os.path.lexists(f"{self._root}/{f}/.git"))
+        nested = tuple(
+            f"{f}/" for f in folders if f and os.access(f"{self._prefix}{f}/.git", os.F_OK)
+        )
         own = {entry for entry in entries - folders if not entry.startswith(nested)}
         self.closed_folders = sorted(filter(is_the_projects, own.intersection(self.closed_folders)))
         # An ignore file can let a foreign folder back in, with a line such as `!*/`.
         return list(filter(is_the_projects, own | self._tracked_but_ignored()))
 
     def read(self, path: str) -> bytes:
-        file = os.path.join(self._root, path)
+        file = self._prefix + path
         try:
-            if os.path.islink(file) and not Path(os.path.realpath(file)).is_relative_to(self._root):
-                raise UnreadableError(LINK_LEADS_OUT)
-            status = os.stat(file)
+            status = os.lstat(file)
+            if stat.S_ISLNK(status.st_mode):
+                if not Path(os.path.realpath(file)).is_relative_to(self._root):
+                    raise UnreadableError(LINK_LEADS_OUT)
+                status = os.stat(file)
             if not stat.S_ISREG(status.st_mode):
                 raise UnreadableError("not a regular file")
             if status.st_size > MAX_FILE_BYTES:
@@ -65,7 +71,7 @@ class DiskSource:
             read_parents_ignores=False,
             read_global_git_ignore=False,
             require_git=False,
-            additional_ignores=list(NOT_THE_PROJECT),
+            additional_ignores=[*NOT_THE_PROJECT, *_NEVER_READ],
         )
         entries: set[str] = set()
         latest, is_whole = "", True
@@ -91,7 +97,7 @@ class DiskSource:
             ]
 
     def _relative(self, file: str) -> str:
-        return file[self._prefix_length :].replace(os.sep, "/")
+        return file[len(self._prefix) :].replace(os.sep, "/")
 
     def _tracked_but_ignored(self) -> set[str]:
         import subprocess

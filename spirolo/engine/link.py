@@ -10,7 +10,6 @@ from spirolo.engine.scans import Scans
 from spirolo.engine.settle import settle
 from spirolo.engine.symbols import Symbols
 from spirolo.model.analysis import Analysis, PassedOver, Undecided
-from spirolo.model.questions import IsAsync
 from spirolo.model.records import Candidate, Language, OpenCase
 from spirolo.project.project import Project
 from spirolo.rules.catalog import RULES
@@ -65,7 +64,6 @@ class Linker:
 
     def _judge(self, paths: list[str]) -> None:
         candidates = {path: self._in_running_tests(path) for path in paths}
-        self._scans.load(sorted(self._modules_asked_about(candidates)))
         answers = Answers(self._project, self._scans, self._symbols, self._runners)
         for path in paths:
             findings, unanswered = settle(path, _language(path), candidates[path], answers)
@@ -79,14 +77,6 @@ class Linker:
     def _in_running_tests(self, path: str) -> list[Candidate]:
         running = self._running[path]
         return [c for c in self._scans[path].candidates if c.test is None or c.test in running]
-
-    def _modules_asked_about(self, candidates: dict[str, list[Candidate]]) -> set[str]:
-        """Those that are sure to be needed, so that workers can scan them together."""
-        asked = {(c.needs[0], path) for path, own in candidates.items() for c in own if c.needs}
-        hops = (
-            self._symbols.first_hop(q.origin, path) for q, path in asked if isinstance(q, IsAsync)
-        )
-        return {hop[0] for hop in hops if hop}
 
     def _leave_open(self, path: str, cases: Iterable[OpenCase]) -> None:
         language = _language(path)

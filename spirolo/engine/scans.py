@@ -55,4 +55,5 @@ class Scans:
         raw = self._project.files.source.read(path)
         if raw.startswith((b"\xff\xfe", b"\xfe\xff")):
             raise UnreadableError("saved as UTF-16; save it as UTF-8")
+        self._project.python_index.add(path, raw)
         return raw

@@ -14,6 +14,7 @@ RUNNER_MODULES = {
     "mocha": "mocha",
     "bun:test": "bun",
     "ava": "ava",
+    "tstyche": "tstyche",
     "tape": "tape",
     "tap": "tap",
     "uvu": "uvu",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from spirolo.model.checks import Check
     from spirolo.model.declarations import Declaration, Skip, Table
     from spirolo.model.expressions import Expr
-    from spirolo.model.statements import Binding, Function, Step
+    from spirolo.model.statements import Binding, Function, Step, StepKind
 
 _LAYOUT = b" \t\n\f\\'\"`(),;"
 
@@ -128,12 +129,36 @@ class SourceFile(ABC):
         return line, len(self.source[self._line_starts[line - 1] : offset].decode()) + 1
 
     @cached_property
+    def steps_in_tests(self) -> dict[StepKind, list[tuple[Step, Declaration]]]:
+        """The statements of each kind, at any depth in a test, but for plain checks.
+
+        Rules start from here or from `checks`, so that none walks the file again.
+        """
+        found: dict[StepKind, list[tuple[Step, Declaration]]] = defaultdict(list)
+        for function, test in self.functions_in_tests:
+            for step in function.steps:
+                if not step.checks or step.kind == "return":
+                    found[step.kind].append((step, test))
+        return found
+
+    @cached_property
+    def functions_in_tests(self) -> list[tuple[Function, Declaration]]:
+        """Each with its innermost test."""
+        owners: dict[Function, Declaration] = {}
+        for test in self.tests:
+            if body := test.function:
+                for function in body.descendants() if body.children else (body,):
+                    owners[function] = test
+        return list(owners.items())
+
+    @cached_property
     def declared_at(self) -> dict[Step, Declaration]:
         return {d.step: d for d in (*self.tests, *self.suites) if d.step}
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.source.split(b"\n"))]
+        lengths = map(len, (self.source + b" ").splitlines(keepends=True))
+        return list(accumulate(lengths, initial=0))
 
     @cached_property
     def _functions_by_node(self) -> dict[int, Function]:

@@ -12,6 +12,7 @@ from spirolo.project.javascript_imports import JavaScriptImports
 from spirolo.project.javascript_runners import JavaScriptRunners
 from spirolo.project.pytest_config import PytestConfigs
 from spirolo.project.python_imports import PythonImports
+from spirolo.project.python_index import PythonIndex
 
 _PYTHON_MANIFESTS = (
     "pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "noxfile.py", "requirements.txt",
@@ -25,6 +26,7 @@ class Project:
     def __init__(self, source: FileSource) -> None:
         self.files = Files(source)
         self.pytest = PytestConfigs(self.files)
+        self.python_index = PythonIndex(self.files)
         self.python_imports = PythonImports(self.files)
         self.javascript_imports = JavaScriptImports(self.files)
         self._names_pytest: dict[str, bool] = {}

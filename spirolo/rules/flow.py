@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
-from spirolo.model.questions import Asserts, IsProjectCode, Needs, Not
+from spirolo.model.questions import Asserts, Needs
 from spirolo.model.statements import Function, Step
 
 if TYPE_CHECKING:
@@ -50,6 +49,8 @@ def _unread_value(step: Step) -> Expr | None:
     value = step.value if step.kind in ("expression", "assign") else None
     if value is None or step.kind == "expression":
         return value
+    if not declares(step) and step.function.file.language != "python":
+        return None
     name, *assigned = value.parts or [value]
     binding = name.binding
     if not assigned or binding is None or binding.step is not step or binding.writes != 1:
@@ -139,12 +140,9 @@ def ends_by_callback(function: Function) -> bool:
 
 
 def _is_executor(function: Function) -> bool:
-    made = (
-        (part for part in function.step.expressions() if part.shape == "new")
-        if function.step
-        else ()
-    )
-    return any(arg.node == function.node for promise in made for arg in promise.args)
+    arguments = None if function.passed_to_node or not function.parameters else function.node.parent
+    holder = arguments.parent if arguments else None
+    return holder is not None and holder.type == "new_expression"
 
 
 def _takes_done(function: Function) -> bool:
@@ -160,17 +158,6 @@ def _takes_done(function: Function) -> bool:
     is_row = any(table.target.function is function for table in file.tables)
     is_context = is_row or name in ("t", "ctx", "context", "testInfo")
     return not is_context and re.search(used, file.code(body.start_byte, body.end_byte)) is not None
-
-
-def is_the_librarys(check: Check) -> Needs:
-    """What must hold for a check's name to mean what its library says."""
-    call = (
-        next((link for link in reversed(check.expr.chain()) if link.shape == "call"), None)
-        if check.expr
-        else None
-    )
-    origin = call.base.origin if call and check.style in ("unittest", "assert") else None
-    return (Not(IsProjectCode(origin)),) if origin else ()
 
 
 def counts_its_checks(function: Function) -> bool:

@@ -61,7 +61,7 @@ def test_what_is_not_known_to_be_async_is_left_alone(others):
     assert rules_broken({"test_a.py": test, **others}) == []
 
 
-@pytest.mark.parametrize("store", ["@synchronous\n" + LOAD, "# coding: nonsense\n"])
+@pytest.mark.parametrize("store", ["@synchronous\n" + LOAD, "# coding: nonsense\n" + LOAD])
 def test_what_cannot_be_told_is_undecided(store):
     test = asserting("from store import load", "load()")
     analysis = analyzed({"test_a.py": test, "store.py": store})

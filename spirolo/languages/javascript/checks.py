@@ -15,6 +15,7 @@ from spirolo.model.runners import RUNNER_MODULES
 from spirolo.model.source import SourceFile
 
 _KNOWN_EXPECTS = frozenset({"", "chai", "expect", "storybook/test", *RUNNER_MODULES})
+_HAS_ASSERT = _KNOWN_EXPECTS | libraries.ASSERT_MODULES
 _EXPECT_STATICS: dict[str, Claim] = {
     **dict.fromkeys(("assertions", "hasAssertions"), "counts"),
     **dict.fromkeys(("fail", "unreachable"), "fail"),
@@ -86,6 +87,8 @@ def _assertion(expr: Expr) -> Check | None:
             return _expectation(expr, link, links[index + 1 :], module, names[-1])
         if callee.name == "expect" and _follows_request(links[:index]):
             return _supertest(expr, links)
+        if "assert" in names[1:] and module and module not in _HAS_ASSERT:
+            return Check(expr.step, expr, "assert", names[-1], "other")  # Such as `fc.assert`.
         if module in libraries.ASSERT_MODULES or "assert" in names or names[:1] == ["should"]:
             return _assert_call(expr, link, [n for n in names if n not in ("assert", "strict")])
         if module == "" and names == ["fail"]:
@@ -104,6 +107,10 @@ def _api_of(callee: Expr) -> tuple[str | None, list[str]]:
     if binding and binding.function:
         return None, []
     written = [link.name for link in (root, *reversed(members))]
+    if written == ["assert"] and binding and binding.kind == "value" and module not in _HAS_ASSERT:
+        return None, []
+    if module and module not in _HAS_ASSERT and written[1:2] == ["assert"]:
+        return module, written
     if module is None and binding and binding.kind == "parameter" and binding.path[1:]:
         return None, [*binding.path[1:], *written[1:]]
     if module is None or (written[0] in ("expect", "assert") and written[0] not in names):

@@ -81,9 +81,12 @@ class JavaScriptExpr(Expr):
 
     @property
     def name(self) -> str:
-        if self.shape == "name":
-            return text(self.node)
-        return text(field(self.node, "property")) if self.shape == "member" else ""
+        node, shape = self.node, self.shape
+        if shape == "member":
+            node = node.child(node.child_count - 1) or node
+        elif shape != "name":
+            return ""
+        return self.step.function.file.source[node.start_byte : node.end_byte].decode()
 
     @property
     def base(self) -> Expr:

@@ -55,7 +55,11 @@ def summarize(file: SourceFile, chains: list[Chain]) -> Summary:
                 names[name] = definition
     hints = _runner_hints(file, chains, names)
     return Summary(
-        names, tuple(stars), hints, fed_to_runner(file.source), tuple(_suite_calls(file, chains))
+        names,
+        tuple(stars),
+        hints,
+        fed_to_runner(file.source, file.language),
+        tuple(_suite_calls(file, chains)),
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from spirolo.languages.javascript import libraries
 from spirolo.model.expressions import Expr, KnownType, ValueType
@@ -21,7 +22,7 @@ _BY_METHOD: dict[str, ValueType] = {
     **dict.fromkeys(("querySelectorAll", "getElementsByClassName"), "array"),
     "getElementsByTagName": "array",
     **dict.fromkeys(("includes", "startsWith", "endsWith", "existsSync"), "boolean"),
-    **dict.fromkeys(("hasAttribute", "hasOwnProperty", "isArray"), "boolean"),
+    **dict.fromkeys(("hasAttribute", "hasOwnProperty"), "boolean"),
 }
 _BY_METHOD_WITH_CALLBACK: dict[str, ValueType] = {
     **dict.fromkeys(("filter", "map", "flatMap"), "array"),
@@ -32,7 +33,9 @@ _BY_GLOBAL: dict[str | None, ValueType] = {
     **{f"|Object.{name}": "array" for name in ("keys", "values", "entries")},
     "|Array.from": "array",
     "|Boolean": "boolean",
+    "|Array.isArray": "boolean",
 }
+_MOCKED_MODULE = re.compile(rb"""ock\w*\(\s*(?:import\(\s*)?['"`]([^'"`]+)""")
 _ASKS_THE_PAGE = re.compile(
     r"is(Visible|Hidden|Enabled|Disabled|Checked|Editable)|count|textContent|innerText|innerHTML"
     r"|inputValue|getAttribute|all|allTextContents|allInnerTexts|boundingBox|title|content|\$\$?"
@@ -81,7 +84,13 @@ def _type_of_call(call: Expr) -> KnownType | None:
     if callee.shape == "member" or method == "existsSync":
         if method in _BY_METHOD:
             return KnownType(_BY_METHOD[method])
-        if method in _BY_METHOD_WITH_CALLBACK and [a.shape for a in call.args] == ["function"]:
+        # A builder's chain may have a `map` too.
+        is_built = method == "map" and callee.base.shape == "call" and _is_no_array(callee.base)
+        if (
+            not is_built
+            and method in _BY_METHOD_WITH_CALLBACK
+            and [a.shape for a in call.args] == ["function"]
+        ):
             return KnownType(_BY_METHOD_WITH_CALLBACK[method])
         if method == "test" and callee.base.resolved().shape == "regex":
             return KnownType("boolean")
@@ -92,6 +101,11 @@ def _type_of_call(call: Expr) -> KnownType | None:
     if origin is None or not module or _is_mocked(module, call):
         return None
     return KnownType("promise", (IsAsync(origin),))
+
+
+def _is_no_array(call: Expr) -> bool:
+    known = call.known_type
+    return known is None or known.type != "array"
 
 
 def _answer_of_the_page(call: Expr) -> KnownType | None:
@@ -114,6 +128,9 @@ def _asks_the_page(call: Expr) -> bool:
 
 
 def _is_mocked(module: str, call: Expr) -> bool:
-    pattern = rb"""[mM]ock\w*\(\s*(?:import\(\s*)?['"`]%s['"`]""" % re.escape(module.encode())
-    source = call.step.function.file.source
-    return b"ock" in source and re.search(pattern, source) is not None
+    return module.encode() in _mocked_modules(call.step.function.file.source)
+
+
+@lru_cache(maxsize=1)
+def _mocked_modules(source: bytes) -> frozenset[bytes]:
+    return frozenset(_MOCKED_MODULE.findall(source))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from tree_sitter import Node
+
 from spirolo.languages.python.expressions import PythonExpr
 from spirolo.model.checks import Check, Claim
 from spirolo.model.expressions import Expr
@@ -50,6 +52,8 @@ _MOCK_METHODS = re.compile(
     r"|has_(calls|awaits))"
 )
 _NAME_OF_A_CHECK = re.compile(r"_*assert(?!_type$|_never$)")
+_PLAIN_UNITTEST = re.compile(rb"self\.(assert[A-Z]\w*)\(")
+_TEST_CASE_NAME = re.compile(r"self|cls|_*(test_?case|test|case|tc)")
 _MAY_CHECK = re.compile(rb"assert|fail|raises|warns|deprecated_call|RaisesGroup|expect")
 
 
@@ -59,15 +63,21 @@ def read_checks(file: SourceFile) -> None:
     for function in file.functions:
         for step in function.steps:
             kind = step.kind
-            if kind == "assert":
+            if kind == "expression" or kind == "with" or kind == "return":
+                checks = []
+                for head in step.heads:
+                    start, end = head.start_byte, head.end_byte
+                    # Most checks of a unittest suite have this one form, which needs no look-up.
+                    if (plain := _PLAIN_UNITTEST.match(source, start)) and _is_one_call(
+                        head, plain
+                    ):
+                        checks.append(_unittest_check(PythonExpr(head, step), plain[1].decode()))
+                    elif (has_aliases or _MAY_CHECK.search(source, start, end)) and (
+                        check := _check(PythonExpr(head, step), step)
+                    ):
+                        checks.append(check)
+            elif kind == "assert":
                 checks = [_assert_statement(step)]
-            elif kind == "expression" or kind == "with" or kind == "return":
-                checks = [
-                    check
-                    for head in step.heads
-                    if (has_aliases or _MAY_CHECK.search(source, head.start_byte, head.end_byte))
-                    and (check := _check(PythonExpr(head, step), step))
-                ]
             elif (
                 kind == "raise"
                 and (error := step.value)
@@ -80,6 +90,10 @@ def read_checks(file: SourceFile) -> None:
                 step.checks = checks
                 function.checks += checks
         file.checks += function.checks
+
+
+def _is_one_call(head: Node, opening: re.Match[bytes]) -> bool:
+    return head.type == "call" and (head.child(0) or head).end_byte == opening.end(1)
 
 
 def _assert_statement(step: Step) -> Check:
@@ -100,8 +114,8 @@ def _check(value: Expr, step: Step) -> Check | None:
         callee = callee.resolved()
     name = callee.name
     if callee.shape == "member":
-        if _is_unittest_name(name) and not (name == "fail" and callee.base.name != "self"):
-            return _unittest_check(expr, step, name)
+        if _is_unittest_name(name) and _TEST_CASE_NAME.fullmatch(callee.base.name):
+            return _unittest_check(expr, name)
         if _MOCK_METHODS.fullmatch(name):
             return Check(step, expr, "mock", name, "other", callee.base)
     if step.function.file.contains(b"pytest") and (claim := _PYTEST.get(callee.origin or "")):
@@ -121,8 +135,8 @@ def _is_expect(matcher: Expr) -> bool:
     return matcher.shape == "member" and matcher.base.method == "expect"
 
 
-def _unittest_check(call: Expr, step: Step, name: str) -> Check:
-    claim = _UNITTEST.get(name, "other")
+def _unittest_check(call: Expr, name: str) -> Check:
+    step, claim = call.step, _UNITTEST.get(name, "other")
     if claim == "other" or claim == "fail":
         return Check(step, call, "unittest", name, claim)
     args = call.args

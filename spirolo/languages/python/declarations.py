@@ -5,6 +5,7 @@ Whether a runner collects a class depends on its bases, which the linker settles
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from spirolo.languages.trees import field
@@ -18,6 +19,9 @@ _UNITTEST_CONDITIONS = {"skipIf": True, "skipUnless": False}
 _SKIP_CALLS = frozenset(
     {"pytest.skip", "unittest.SkipTest", "unittest.case.SkipTest", "pytest.skip.Exception"}
 )
+_NO_MARK = re.compile(rb"(mock\.)?patch\b|\w+_settings\(")
+_SKIP_WORDS = re.compile(r"[sS]kip|xfail")
+_NO_TEST = re.compile(rb"(\w+\.)*((yield_)?fixture|(cached_)?property|nottest|setter)\b(?!\.)")
 _TABLES = frozenset({"parameterized.parameterized.expand", "parameterized.parameterized"})
 
 
@@ -25,9 +29,12 @@ def read_declarations(file: SourceFile, test_functions: tuple[str, ...]) -> None
     root = file.root
     file.root_suite = Declaration("", "", root, root, None, file.module, None, is_test=False)
     _read_suite(file, file.root_suite, file.module, test_functions)
-    has_marks = any(word in file.source for word in (b"skip", b"Skip", b"xfail", b"param"))
-    for declaration in (file.root_suite, *file.suites, *file.tests) if has_marks else ():
-        _read_marks(file, declaration)
+    may_call_skip = file.contains(b"kipTest", b"skip(", b"xfail(")
+    for declaration in (file.root_suite, *file.suites, *file.tests):
+        if declaration.modifiers or not declaration.is_test:
+            _read_marks(file, declaration)
+        if may_call_skip and declaration.function:
+            _read_skip_calls(declaration.function, declaration)
 
 
 def _read_suite(
@@ -55,8 +62,8 @@ def _read_suite(
 
 
 def _makes_it_no_test(decorator: Expr) -> bool:
-    name = decorator.method or decorator.name
-    return name in ("fixture", "yield_fixture", "property", "cached_property", "nottest", "setter")
+    source = decorator.step.function.file.source
+    return _NO_TEST.match(source, decorator.node.start_byte) is not None
 
 
 def _read_marks(file: SourceFile, declaration: Declaration) -> None:
@@ -67,19 +74,26 @@ def _read_marks(file: SourceFile, declaration: Declaration) -> None:
     if not declaration.is_test:
         marks = [*marks, *_pytestmarks(function)]
     for mark in marks:
+        if mark.shape == "call" and _NO_MARK.match(file.source, mark.node.start_byte):
+            continue
         if skip := _skip_mark(mark, declaration):
             file.skips.append(skip)
         elif rows := _rows(mark.resolved()):
             file.tables.append(Table(declaration, rows))
+
+
+def _read_skip_calls(function: Function, declaration: Declaration) -> None:
     set_ups = (c for c in function.children if c.name in ("setUp", "setUpClass", "setup_method"))
     for scope in (function, *(set_ups if function.kind == "class" else ())):
         if skip := _skip_call(scope, declaration):
-            file.skips.append(skip)
+            function.file.skips.append(skip)
 
 
 def _pytestmarks(scope: Function) -> Iterator[Expr]:
     for step in scope.body.steps:
-        if step.kind == "assign" and (step.node.text or b"").startswith(b"pytestmark"):
+        if step.kind == "assign" and scope.file.source.startswith(
+            b"pytestmark", step.node.start_byte
+        ):
             marks = step.values[0].parts[-1]
             yield from marks.parts if marks.shape in ("list", "tuple") else [marks]
 
@@ -108,14 +122,12 @@ def _skip_mark(written: Expr, target: Declaration) -> Skip | None:
 
 def _skip_call(scope: Function, target: Declaration) -> Skip | None:
     """A skip in the scope's own body that no earlier check or way out comes before."""
-    node = scope.node
-    code = scope.file.source[node.start_byte : node.end_byte]
-    if b"skip" not in code and b"Skip" not in code and b"xfail" not in code:
-        return None
     for step in scope.body.steps:
-        if (call := _called(step)) and _skips(call):
+        if (call := _called(step)) and _SKIP_WORDS.search(call.text) and _skips(call):
             return Skip("skip", call, target)
-        if any(inner.checks or inner.kind == "return" for inner in step.walk()):
+        if step.checks or (
+            step.blocks and any(s.checks or s.kind == "return" for s in step.walk())
+        ):
             break
     return None
 

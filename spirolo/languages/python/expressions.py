@@ -66,9 +66,12 @@ class PythonExpr(Expr):
 
     @property
     def name(self) -> str:
-        if self.shape == "name":
-            return text(self.node)
-        return text(field(self.node, "attribute")) if self.shape == "member" else ""
+        node, shape = self.node, self.shape
+        if shape == "member":
+            node = node.child(node.child_count - 1) or node
+        elif shape != "name":
+            return ""
+        return self.step.function.file.source[node.start_byte : node.end_byte].decode()
 
     @property
     def base(self) -> Expr:
@@ -180,7 +183,7 @@ class PythonExpr(Expr):
     def _arguments(self) -> list[Node]:
         if self.shape != "call":
             return []
-        arguments = field(self.node, "arguments")
+        arguments = self.node.child(self.node.child_count - 1) or self.node
         return [arguments] if arguments.type == "generator_expression" else children(arguments)
 
 

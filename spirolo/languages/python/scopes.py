@@ -68,8 +68,8 @@ def _declared(function: Function) -> Iterator[Binding]:
             yield Binding(child.name, "definition", step, function=child)
         elif step.blocks:
             yield from _bound_by_header(step)
-    if function.kind == "function" and function.file.contains(b":="):
-        for name in _WALRUS.findall(function.node.text or b""):
+    if function.kind == "function" and b":=" in (code := function.node.text or b""):
+        for name in _WALRUS.findall(code):
             yield Binding(name.decode(), "value")
 
 

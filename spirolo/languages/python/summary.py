@@ -19,7 +19,9 @@ def summarize(file: SourceFile) -> Summary:
     stars = tuple(name[1:] for name in names if name.startswith(scopes.STAR))
     imported = {d.target.partition(".")[0] for d in names.values() if d.kind == "alias"}
     hints = ("pytest",) if "pytest" in imported else ()
-    return Summary(names, stars, hints, fed_to_runner(file.source))
+    return Summary(
+        names, stars, hints, fed_to_runner(file.source, file.language) if file.tests else ()
+    )
 
 
 def _members(scope: Function, tests: set[Function | None]) -> dict[str, Definition]:
@@ -35,6 +37,8 @@ def _definition(binding: Binding, tests: set[Function | None]) -> Definition:
         return Definition("test", line)
     if function.kind == "class":
         return Definition("class", line, bases=_bases(function), members=_members(function, tests))
+    if not function.steps or function.name.startswith(("setUp", "tearDown", "__")):
+        return Definition("function", line, is_async=is_async(function))
     asserts = any(check.is_real or check.fixed_result is False for check in function.checks)
     calls = () if asserts else _calls(function)
     return Definition("function", line, is_async=is_async(function), asserts=asserts, calls=calls)
@@ -65,8 +69,6 @@ def _bases(cls: Function) -> tuple[str, ...]:
 
 def _calls(function: Function) -> tuple[str, ...]:
     """The project functions that it calls as statements: the way that helpers get used."""
-    if function.name.startswith(("setUp", "tearDown", "__")):
-        return ()
     values = (step.value for step in function.steps if step.kind in ("expression", "return"))
     calls = (value.unawaited() for value in values if value)
     origins = {call.base.origin for call in calls if call.shape == "call"}

@@ -24,7 +24,8 @@ from spirolo.rules.merge_gate import tracking
 
 _TRACK_IT = "Mend or delete the test, or name the issue that tracks it in the reason."
 _BY_HAND = re.compile(
-    r"\b(manual(ly)?|by hand|on[- ]demand|(un-?skip|enable|remove (the )?skip) (\w+ )?to)\b",
+    r"\b(type[- ]?check(ed|ing)?|to run this test|"
+    r"manual(ly)?|by hand|on[- ]demand|(un-?skip|enable|remove (the )?skip) (\w+ )?to)\b",
     re.IGNORECASE,
 )
 _NOT_MEANT_TO_RUN = r"perf\b|performance|bench|type (tests?|checks?|only)\b|^(types|typings?)$"

@@ -16,7 +16,7 @@ _ISSUE = re.compile(
     r"|show_bug|bugs?\.|crbug|bugzil|jira|linear\.app)"
     r"|(?<![&#])#\d+\b"
     r"|(?i:(?<![a-z])(?:issues?|tickets?|bugs?|bpo|gh|pr)[ _:-]*\d+|\bb/\d+)"
-    rf"|\b(?!(?:{_STANDARDS})-)[A-Z][A-Z0-9]+-\d+\b"
+    rf"|\b(?!(?:{_STANDARDS})-)(?:[A-Z][A-Z0-9]+-\d+|[A-Z]-\d{{4,}})\b"
 )
 
 

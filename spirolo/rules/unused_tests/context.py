@@ -8,6 +8,7 @@ from collections.abc import Hashable
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
 from spirolo.model.statements import Block, Function, Step
+from spirolo.rules import flow
 
 _SERIAL = re.compile(rb"""\.serial\b|mode:\s*['"]serial""")
 _CHANGES_A_LIST = ("push", "append", "pop", "shift")
@@ -20,8 +21,10 @@ def of(test: Declaration) -> Hashable:
     if body is None or step is None:
         return test
     modifiers = tuple(m.form for m in test.modifiers if m.text not in ("it", "test"))
-    # Through `self`, a subclass can give each class its own values.
-    uses_its_class = step.function.kind == "class" and body.file.mentions("self", body.body.node)
+    # A subclass, or a fixture that looks at the class, can give each class its own values.
+    uses_its_class = step.function.kind == "class" and (
+        len(body.parameter_names) > 1 or body.file.mentions("self", body.body.node)
+    )
     return step.block if uses_its_class else _setting(step), _signature(body), modifiers
 
 
@@ -30,24 +33,51 @@ def depends_on_order(first: Declaration, second: Declaration) -> bool:
     body = first.function
     if body is None or first.step is None:
         return False
-    if _SERIAL.search(body.file.source) or keeps_state(body):
+    if (body.file.language != "python" and _SERIAL.search(body.file.source)) or keeps_state(body):
         return True
     start, end = first.node.end_byte, second.node.start_byte
     between = [step for step in first.step.block.steps if start <= step.node.start_byte < end]
-    if between and body.is_async and _sets_up_only_once(first):
+    if _reads_what_others_assign(body, start, end):
         return True
+    hooks = _hooks(first)
+    if body.file.language != "python" and hooks.isdisjoint(("beforeEach", "afterEach")):
+        # With nothing to reset it, the tests are often the steps of one story.
+        is_set_up_once = body.is_async and not hooks.isdisjoint(("before", "beforeAll"))
+        if is_set_up_once or _drives_a_shared_object(body):
+            return True
     return any(step.kind != "define" and step not in body.file.declared_at for step in between)
 
 
-def _sets_up_only_once(test: Declaration) -> bool:
-    """With `beforeAll` and no `beforeEach`, tests are often the steps of one story."""
+def _reads_what_others_assign(body: Function, start: int, end: int) -> bool:
+    """A test in this range assigns an outer name that the body reads, and no hook resets it."""
+    file = body.file
+    for step, test in file.steps_in_tests["assign"]:
+        if (
+            start <= step.node.start_byte < end
+            and not flow.declares(step)
+            and (value := step.value)
+        ):
+            name = value.parts[0].name if value.parts and value.parts[0].shape == "name" else ""
+            is_outer = bool(
+                name and test.step and file.lookup(name, step) is file.lookup(name, test.step)
+            )
+            if is_outer and file.mentions(name, body.node) and "beforeEach" not in _hooks(test):
+                return True
+    return False
+
+
+def _hooks(test: Declaration) -> set[str]:
     scopes = (suite.function for suite in test.lineage() if suite.function and not suite.is_test)
-    hooks = {
+    return {
         call.method for scope in scopes for child in scope.children if (call := child.passed_to)
     }
-    return not hooks.isdisjoint(("before", "beforeAll")) and hooks.isdisjoint(
-        ("beforeEach", "afterEach")
-    )
+
+
+def _drives_a_shared_object(body: Function) -> bool:
+    """It calls, for its effect, a method of an object that was made outside it."""
+    calls = (flow.statement_call(step) for step in body.steps if not step.checks)
+    objects = (call.chain()[-1].resolved() for call in calls if call and call.receiver)
+    return any(made.shape == "new" and made.step.function is not body for made in objects)
 
 
 def keeps_state(body: Function) -> bool:

@@ -10,7 +10,7 @@ from spirolo.model.declarations import Declaration, Row, Table
 from spirolo.model.questions import Needs, SameSnapshots
 from spirolo.model.rule import Doubt, Rule, Suspect
 from spirolo.model.source import SourceFile
-from spirolo.model.statements import Function
+from spirolo.model.statements import Function, Step
 from spirolo.rules import flow, titles
 from spirolo.rules.unused_tests import context
 
@@ -40,12 +40,11 @@ _DIFFERS_EACH_TIME = re.compile(
 
 
 def check(file: SourceFile) -> Iterator[Suspect | Doubt]:
-    if file.contains(*_READS_THE_NAME):
-        yield from (
-            Doubt(s.node, "the file reads the running test's name") for s in _duplicates(file)
+    for suspect in _duplicates(file):
+        is_unsure = file.contains(*_READS_THE_NAME)
+        yield (
+            Doubt(suspect.node, "the file reads the running test's name") if is_unsure else suspect
         )
-    else:
-        yield from _duplicates(file)
 
 
 def _duplicates(file: SourceFile) -> Iterator[Suspect]:
@@ -74,7 +73,8 @@ def _equal(items: Iterable[_Item], *keys: Callable[[_Item], Hashable]) -> list[l
 
 def _outline(item: tuple[Declaration, Function]) -> Hashable:
     body = item[1]
-    return len(body.steps), len(body.checks), body.is_async
+    last = body.checks[-1].name if body.checks else ""
+    return len(body.steps), len(body.checks), body.is_async, last
 
 
 def _sketch(item: tuple[Declaration, Function]) -> Hashable:
@@ -96,17 +96,28 @@ def _does_something(body: Function) -> bool:
     """Placeholders are all alike, and are no copies."""
     return any(
         any(check.is_real for check in step.checks)
-        or not (step.checks or flow.is_logging(step) or step.kind in ("pass", "raise", "return"))
+        or not (
+            step.checks
+            or flow.is_logging(step)
+            or _skips(step)
+            or step.kind in ("pass", "raise", "return")
+        )
         for step in body.steps
     ) and not any(skip.target.function is body for skip in body.file.skips)
 
 
+def _skips(step: Step) -> bool:
+    call = flow.statement_call(step)
+    return call is not None and "skip" in call.method
+
+
 def _copy(copy: Declaration, original: Declaration, body: Function) -> Suspect | None:
     file = body.file
-    code = file.code(body.node.start_byte, body.node.end_byte)
+    code = file.code(original.title_node.end_byte, original.node.end_byte)
+    marks = " ".join(mark.text for test in original.lineage() for mark in test.modifiers)
     if file.language == "python" and copy.name == original.name:
         return None  # The later one replaces the earlier, which then never runs.
-    if _MAY_USE_OWN_NAME.search(code) or context.depends_on_order(original, copy):
+    if _MAY_USE_OWN_NAME.search(code + marks.encode()) or context.depends_on_order(original, copy):
         return None
     around = (*original.lineage(), *copy.lineage())
     if titles.says(copy, _A_REPEAT) or any(titles.says(d, _ABOUT_ISOLATION) for d in around):

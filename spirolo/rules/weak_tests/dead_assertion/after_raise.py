@@ -80,6 +80,8 @@ def _judge(raises: Check, block: Block) -> Suspect | Doubt | None:
 def _may_raise(act: Step) -> bool:
     if act.kind == "raise" or flow.is_logging(act):
         return False
+    if act.kind == "assign" and act.values[0].parts[-1].chain()[-1].shape in ("string", "template"):
+        return False  # Formatting a string.
     return any(flow.calls_code(value) for step in act.walk() for value in step.values)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spirolo.model.declarations import Declaration
 from spirolo.model.rule import Suspect
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function
@@ -13,23 +12,21 @@ from spirolo.rules.weak_tests.dead_assertion import only_in_handler, swallowed
 
 
 def find(file: SourceFile) -> Iterator[Suspect]:
-    if not file.contains(b"except", b"catch", b"suppress"):
-        return
-    for test in file.tests:
-        for function in test.function.descendants() if test.function else ():
-            yield from filter(None, _in_function(function, test))
+    yield from filter(None, _judged(file))
 
 
-def _in_function(function: Function, test: Declaration) -> Iterator[Suspect | None]:
-    guarding = [step for step in function.steps if step.kind in ("try", "with")]
-    for step in guarding if guarding and _runs_with_the_test(function, test.function) else ():
-        if step.kind == "try":
+def _judged(file: SourceFile) -> Iterator[Suspect | None]:
+    for step, test in file.steps_in_tests["try"]:
+        if _runs_with_the_test(step.function, test.function):
             yield swallowed.by_try(step) or only_in_handler.of_try(step, test)
-        elif step.kind == "with" and not step.checks:
+    for step, test in file.steps_in_tests["with"] if file.contains(b"suppress") else ():
+        if step.function is test.function:
             yield swallowed.by_suppress(step)
-    call = function.passed_to
-    if call and call.method == "catch":
-        yield swallowed.by_catch(call, function) or only_in_handler.of_catch(call, function, test)
+    for function, test in file.functions_in_tests:
+        if function.passed_to_node and (call := function.passed_to) and call.method == "catch":
+            yield swallowed.by_catch(call, function) or only_in_handler.of_catch(
+                call, function, test
+            )
 
 
 def _runs_with_the_test(function: Function, body: Function | None) -> bool:

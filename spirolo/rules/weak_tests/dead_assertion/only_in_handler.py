@@ -23,6 +23,8 @@ _TOLERATES_SUCCESS = re.compile(
 )
 _ENDS_THE_ATTEMPT = re.compile(r"fail|unreach|never|should|assert|expect|reject", re.IGNORECASE)
 _QUOTED = re.compile(r"""(["'`])(?:\\.|(?!\1).)*\1|\(/.+/\w*\)""", re.DOTALL)
+_ENDS_THE_TEST = re.compile(r"skip|^(done|verify)$")
+_STANDARD_LIBRARY = ("json.", "builtins.", "|JSON.")
 _DENIES = re.compile(
     r"\bnot\b|Not[A-Z]|!=|\(\s*!|assertFalse|[iI]s ?None|toBe(Undefined|Null|Falsy)"
 )
@@ -52,9 +54,15 @@ def _is_bound_to_raise(attempt: list[Step]) -> bool:
         return all(part.shape != "name" for step in attempt for part in step.expressions())
     if any(step.kind == "loop" and step.value and step.value.truth for step in attempt):
         return True
-    if last and "Mock(" in (last.base.origin or ""):
+    origin = (last and last.base.origin) or ""
+    is_provoked = (
+        origin.startswith(_STANDARD_LIBRARY) and last and all(a.is_literal for a in last.args)
+    )
+    if is_provoked or "Mock(" in origin:
         return True
     if last and (helper := last.base.function):
+        if helper.kind == "class":
+            return True  # The test's own class is no code under test.
         return any(map(flow.can_fail_the_test, helper.steps))
     return bool(last and len(attempt) > 1 and _ENDS_THE_ATTEMPT.search(last.method))
 
@@ -66,6 +74,8 @@ def of_catch(call: Expr, handler: Function, test: Declaration) -> Suspect | None
         return None
     if any(link.method in ("then", "reject") for link in call.chain()) or step.checks:
         return None
+    if any(arg.shape == "function" for link in call.base.chain() for arg in link.args):
+        return None  # A callback may keep the promise from ever resolving.
     check = _check_of_the_error(handler.body, next(iter(handler.parameter_names), None))
     return _unless_guarded(check, step, test, call.base.base.node) if check else None
 
@@ -125,6 +135,8 @@ def _is_error_required(step: Step) -> bool:
     if flow.counts_its_checks(step.function):
         return True
     later = [s for s in step.following() if all(b.role != "handler" for b in s.enclosing_blocks())]
-    if any("skip" in call.method for call in filter(None, map(flow.statement_call, later))):
+    if any(
+        _ENDS_THE_TEST.search(call.method) for call in filter(None, map(flow.statement_call, later))
+    ):
         return True
     return any(map(flow.can_fail_the_test, later)) or flow.first_checking(later) is not None

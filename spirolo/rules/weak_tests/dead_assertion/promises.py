@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from spirolo.model.checks import Check
+from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
 from spirolo.model.questions import Asserts, Needs
 from spirolo.model.rule import Suspect
@@ -16,24 +17,45 @@ from spirolo.rules import flow
 _KIND = "dropped-promise"
 _AWAIT_IT = "Put `await` before it."
 _MAY_BE_A_HELPER = ("pytest", "unittest")
+_RUN_IN_PLACE = ("forEach", "act", "step", "waitFor")
+_LIBRARY_CALL = re.compile(
+    r"\||builtins\.|unittest\.|@testing-library|vitest\||@jest|node:|react\|"
+)
 _STARTS_A_TASK = ("create_task", "ensure_future")
 _AWAITS_ITS_CALLBACK = re.compile(r"stream|cursor|observ|readable|iterat|\$$", re.IGNORECASE)
+_MAY_ABANDON = (
+    "forEach",
+    "map",
+    "flatMap",
+    "act",
+    "step",
+    "then",
+    "catch",
+    "setTimeout",
+    "setImmediate",
+)
+_DRIVES_PROMISES = re.compile(r"flush|\$digest|\$apply|tick|runAll|advanceTimers|respond")
 _SIGNALS = re.compile(r"done|resolve|reject|cb|callback|next|finish|end", re.IGNORECASE)
 
 
 def find(file: SourceFile) -> Iterator[Suspect]:
-    is_python = file.language == "python"
-    if is_python and not file.contains(b"async "):
+    if file.language == "python" and not file.contains(b"async "):
         return
-    for test in file.tests:
-        for function in test.function.descendants() if test.function else ():
+    for function, test in file.functions_in_tests:
+        if function.checks and (suspect := _callback(function)):
+            yield suspect
+        if _is_part_of_the_test(function, test):
             calls = (call for step in function.steps for call in _abandoned_calls(step))
             yield from filter(None, map(_helper, calls))
-            if function.checks and (suspect := _callback(function)):
-                yield suspect
     for check in file.checks:
         if check.promise is not None and (suspect := _check(check, check.promise)):
             yield suspect
+
+
+def _is_part_of_the_test(function: Function, test: Declaration) -> bool:
+    """Other inner functions, such as a component's effects, start work that the test watches."""
+    call = function.passed_to
+    return function is test.function or (call is not None and call.method in _RUN_IN_PLACE)
 
 
 def _check(check: Check, needs: Needs) -> Suspect | None:
@@ -90,8 +112,9 @@ def _abandoned_calls(step: Step) -> list[Expr]:
     if call is None or call.shape != "call":
         return []
     keeps_errors = call.fields.get("return_exceptions") if call.method == "gather" else None
+    is_last = next(step.following(), None) is None if call.method in _STARTS_A_TASK else False
     if (keeps_errors and keeps_errors.truth) or (
-        call is value and call.method in _STARTS_A_TASK and _is_asyncios(call)
+        is_last and call is value and call.method in _STARTS_A_TASK and _is_asyncios(call)
     ):
         return [arg for arg in call.args if arg.shape == "call"]
     return [call] if call is value else []
@@ -109,7 +132,7 @@ def _helper(call: Expr) -> Suspect | None:
     if helper := callee.function:
         if not any(check.is_real for check in helper.checks) or _reports_itself(helper):
             return None
-    elif origin := callee.origin:
+    elif (origin := callee.origin) and not _LIBRARY_CALL.match(origin):
         needs = (Asserts(origin),)
     else:
         return None
@@ -124,20 +147,34 @@ def _helper(call: Expr) -> Suspect | None:
 def _callback(function: Function) -> Suspect | None:
     """A callback with checks, whose promise or timer is abandoned."""
     call = function.passed_to
-    check = next((check for check in function.checks if check.is_real), None) if call else None
-    if call is None or check is None:
+    if call is None or call.method not in _MAY_ABANDON:
+        return None
+    check = next((check for check in function.checks if check.is_real), None)
+    if check is None:
         return None
     if function.is_async and _is_settled_unseen(call):
         return _hidden_by_all_settled(check)
     remedy = _remedy_if_abandoned(call, function)
     if remedy is None or _reports_itself(function) or flow.ends_by_callback(call.step.function):
         return None
-    # A count of checks, or a flag that the callback sets after them, shows whether it finished.
-    sets_a_flag = any(s.kind == "assign" and not flow.declares(s) for s in check.step.following())
-    if sets_a_flag or flow.counts_its_checks(function):
+    if flow.counts_its_checks(function) or _is_seen_to_finish(check, call):
         return None
     message = f"nothing waits for `{call.method}`'s callback, so the test can pass without it"
     return Suspect(_KIND, check.node, message, remedy, ((call.node, "started here"),))
+
+
+def _is_seen_to_finish(check: Check, call: Expr) -> bool:
+    """The callback leaves a sign after its checks, or the test drives its promises by hand."""
+    after = [
+        s
+        for s in check.step.following()
+        if not (s.checks or flow.declares(s) or flow.is_logging(s))
+    ]
+    if call.method not in ("then", "catch"):
+        return any(step.kind == "assign" for step in after)
+    later_calls = filter(None, map(flow.statement_call, call.step.following()))
+    is_driven = any(_DRIVES_PROMISES.match(later.method) for later in later_calls)
+    return is_driven or any(step.kind in ("assign", "expression", "return") for step in after)
 
 
 def _remedy_if_abandoned(call: Expr, callback: Function) -> str | None:

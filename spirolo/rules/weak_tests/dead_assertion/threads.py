@@ -18,11 +18,7 @@ _NOT_FATAL = (Not(WarningIsError("PytestUnhandledThreadExceptionWarning")),)
 
 
 def find(file: SourceFile) -> Iterator[Suspect]:
-    if (
-        file.language != "python"
-        or not file.contains(b"Thread", b"threading")
-        or file.contains(b"excepthook")
-    ):
+    if file.language != "python" or not file.contains(b"hread") or file.contains(b"excepthook"):
         return
     for test in file.tests:
         body = test.function

@@ -6,26 +6,25 @@ from collections.abc import Iterator
 
 from spirolo.model.rule import Suspect
 from spirolo.model.source import SourceFile
-from spirolo.model.statements import Function, Step
+from spirolo.model.statements import Function, Step, StepKind
 from spirolo.rules import flow, titles
 
-_EXITS = frozenset({"return", "raise", "jump"})
+_EXITS: tuple[StepKind, ...] = ("return", "raise", "jump")
 _ABOUT_TYPES = r"types?\b|typing|typescript|compil|infer"
 
 
 def find(file: SourceFile) -> Iterator[Suspect]:
-    for test in file.tests:
-        body = test.function
-        if body is None:
-            continue
-        for function in body.descendants() if body.children else (body,):
-            found = [
-                s for step in function.steps if step.kind in _EXITS and (s := _after_exit(step))
-            ]
-            if function is not body and function.checks and (suspect := _never_called(function)):
-                found.append(suspect)
-            if found and not titles.says(test, _ABOUT_TYPES, with_suites=True):
-                yield from found
+    exits = (item for kind in _EXITS for item in file.steps_in_tests[kind])
+    found = [(_after_exit(step), test) for step, test in exits]
+    inner = (
+        item
+        for item in file.functions_in_tests
+        if item[0].checks and item[0] is not item[1].function
+    )
+    found += [(_never_called(function), test) for function, test in inner]
+    for suspect, test in found:
+        if suspect and not titles.says(test, _ABOUT_TYPES, with_suites=True):
+            yield suspect
 
 
 def _after_exit(exit_step: Step) -> Suspect | None:
@@ -65,13 +64,10 @@ def _always_leaves(step: Step) -> bool:
 
 def _never_called(function: Function) -> Suspect | None:
     step, file = function.step, function.file
+    if step is None or function.passed_to_node or not _is_abandoned(function, step):
+        return None
     check = next((check for check in function.checks if check.is_real), None)
-    if (
-        step is None
-        or check is None
-        or function.passed_to_node
-        or not _is_abandoned(function, step)
-    ):
+    if check is None:
         return None
     if b"@ts-expect-error" in (step.node.text or b"") or file.mentions(
         "locals", step.function.node
@@ -91,6 +87,8 @@ def _is_abandoned(function: Function, step: Step) -> bool:
     outer, value = step.function, step.value
     if outer.kind != "function" or function.kind == "class" or function.decorator_nodes:
         return False
+    if outer.decorator_nodes and not flow.is_test_body(outer):
+        return False  # The decorator may turn its body into a module.
     name = function.name
     if step.kind in ("expression", "return"):
         return value is not None and value.node == function.node and flow.is_unused(value)

@@ -45,6 +45,8 @@ def _only_marks_a_place(check: Check, subject: Expr) -> bool:
     """A remark, or a collection that is there to be built: of imports, or of things to hash."""
     if _only_names_imports(subject):
         return True
+    if subject.shape == "string" and not check.message and check.style == "assert":
+        return True  # `assert.ok("reached")` is how JavaScript suites spell a pass.
     is_the_only_check = not check.message and len(check.step.function.checks) == 1
     return is_the_only_check and (_is_words(subject) or subject.shape in ("set", "dict"))
 
@@ -98,7 +100,8 @@ def _marker(check: Check) -> Suspect | None:
         remedy = "Assert the condition itself, or require the error."
     elif all(s.checks or s.kind == "pass" or flow.is_logging(s) for s in steps):
         is_a_filler = test.step is not None and test.step.is_inside("if")
-        if is_a_filler or titles.says(test, _ABOUT_LOADING):
+        has_fixtures = file.language == "python" and set(step.function.parameter_names) - {"self"}
+        if is_a_filler or has_fixtures or titles.says(test, _ABOUT_LOADING):
             return None
         message = f"`{test.title}` runs no code, and asserts a constant"
         remedy = "Write the test, or mark it as still to do."

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import starmap
 
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
@@ -16,6 +17,7 @@ from spirolo.rules.weak_tests.vacuous_assertion import mocks
 
 _ABOUT_NOT_FAILING = (
     r"rais|throw|crash|error|exception|bench|perf|recurs|warn|leak|segfault|typing|types"
+    r"|smoke|possible"
 )
 # Predicates that are also called for their effect are left out: `hasattr`, `bool`, `test`.
 _PREDICATE = re.compile(
@@ -24,25 +26,28 @@ _PREDICATE = re.compile(
     r"|some|every|is(Visible|Hidden|Enabled|Disabled|Checked)|queryBy\w+"
 )
 _SPY_PREDICATE = re.compile(r"called(Once|Twice)?(With(Exactly|Match)?)?|notCalled|neverCalledWith")
-_SHOWS_THE_VALUE = re.compile(rb"(//|#)\s*(=>\s*)?(true|false)\s*$", re.IGNORECASE)
+_MAY_ANSWER = re.compile(rf"[cC]all|await|^(?:{_PREDICATE.pattern})$")
+_SHOWS_THE_VALUE = re.compile(
+    rb"(//|#)\s*((=>\s*)?(true|false)\s*$|@ts-expect-error)", re.IGNORECASE
+)
 _ONLY_SETS_UP = re.compile(r"\bas \w+|patch|subTest|override|settings|freeze|_context\(")
 _KEEPS_RESULT = re.compile(r"pytest\.mark\.|(unittest\.)?mock\.|unittest\.")
 
 
 def find(file: SourceFile) -> Iterator[Suspect | Doubt]:
-    for test in file.tests:
-        if (body := test.function) is None:
-            continue
-        for function in body.descendants() if body.children else (body,):
-            plain = (s for s in function.steps if s.kind == "expression" and not s.checks)
-            yield from filter(None, (_dropped(step, test) for step in plain))
-        if suspect := _returned(test, body):
-            yield suspect
+    steps = file.steps_in_tests
+    yield from filter(None, starmap(_dropped, steps["expression"]))
+    returning = {
+        test: step.function for step, test in steps["return"] if step.function is test.function
+    }
+    yield from filter(None, starmap(_returned, returning.items()))
 
 
 def _dropped(step: Step, test: Declaration) -> Suspect | Doubt | None:
     value = step.value
     if value is None:
+        return None
+    if value.shape == "call" and not _MAY_ANSWER.search(value.method):
         return None
     if value.shape in ("call", "member") and (suspect := mocks.misspelt(value)):
         return None if flow.is_expected_to_raise(step) else suspect
@@ -74,6 +79,8 @@ def _verdict_needs(value: Expr) -> Needs | None:
     inner = value.unawaited()
     name = inner.method or inner.name
     if (inner.shape == "member" or inner.receiver) and _SPY_PREDICATE.fullmatch(name):
+        if "assert" in inner.chain()[-1].name.lower():
+            return None
         is_python = value.step.function.file.language == "python"
         return () if not is_python or inner.shape == "member" else None
     if inner.shape != "call" or not _PREDICATE.fullmatch(name):
@@ -111,7 +118,16 @@ def _may_be_the_act(step: Step, test: Declaration) -> bool:
     if _is_watched(step, test):
         return True
     is_timed = step.is_inside("loop") and step.function.file.contains(b"benchmark", b"Benchmark")
-    return not step.function.checks and (is_timed or titles.says(test, _ABOUT_NOT_FAILING))
+    return not step.function.checks and (is_timed or _only_has_to_finish(step, test))
+
+
+def _only_has_to_finish(step: Step, test: Declaration) -> bool:
+    """The title, a comment or the docstring says so."""
+    file, body = step.function.file, step.function.body
+    heading = file.source[body.node.start_byte : body.steps[0].node.start_byte].decode()
+    comments = map(file.text, file.comments(test.node.start_byte, test.node.end_byte))
+    said = titles.words(" ".join([test.title, heading, *comments]))
+    return re.search(rf"\b(?:{_ABOUT_NOT_FAILING})", said) is not None
 
 
 def _is_watched(step: Step, test: Declaration) -> bool:
@@ -126,19 +142,19 @@ def _is_watched(step: Step, test: Declaration) -> bool:
 
 
 def _is_followed_by_its_effect(value: Expr) -> bool:
-    """A membership test can load a collection or call a hook, and `includes` can build a query."""
-    step = value.step
-    if not (value.operator == "in" or value.method == "includes") or not step.function.checks:
+    """Comparing can load a collection, call a hook or convert a value, and then the test looks."""
+    function = value.step.function
+    is_membership = value.operator == "in" or value.method == "includes"
+    is_on_a_name = value.shape == "compare" and value.parts[0].shape == "name"
+    if not (is_membership or is_on_a_name) or not function.checks:
         return False
-    first = step.function.checks[0]
-    names = {part.name for part in value.walk() if part.shape == "name"}
-    is_next = first.step in step.later[:1]
-    same_test = first.subject is not None and (
-        first.subject.operator == "in" or first.subject.method == "includes"
-    )
-    return (
-        is_next and not same_test and any(step.function.file.mentions(n, first.node) for n in names)
-    )
+    first = function.checks[0]
+    subject = first.subject
+    if first.node.start_byte < value.node.start_byte or subject is None:
+        return False
+    if is_membership:
+        return subject.operator != "in" and subject.method != "includes"
+    return function.file.mentions(value.parts[0].name, first.node) > 0
 
 
 def _is_checked_as_well(value: Expr) -> bool:

@@ -7,7 +7,7 @@ import re
 from spirolo.model.checks import Check
 from spirolo.model.expressions import COLLECTIONS, Expr
 from spirolo.model.rule import Suspect
-from spirolo.rules import flow, titles
+from spirolo.rules import titles
 
 _PREDICATE_NAME = re.compile(
     r"\b(is|has|have|can|should|was|did|are|ok|okay|success\w*|valid\w*|exists?|match\w*|found"
@@ -32,7 +32,6 @@ def judge(check: Check) -> Suspect | None:
         message.node,
         f"`{message.brief}` is the failure message, and is never compared with `{subject.brief}`",
         "Use an equality check.",
-        needs=flow.is_the_librarys(check),
     )
 
 

@@ -26,7 +26,6 @@ _SINON_METHODS = frozenset(
 )  # fmt: skip
 _MOCK_METHODS = ("assert_called", "assert_not_", "assert_awaited", "assert_any_", "assert_has_")
 _MOCK_MAKERS = re.compile(r"\bmock\.(\w*Mock|create_autospec)\(")
-_WORD_IN_SOURCE = (b"called", b"awaited", b"_call", b"_await")
 
 
 def judge(check: Check) -> Suspect | Doubt | None:
@@ -44,7 +43,7 @@ def judge(check: Check) -> Suspect | Doubt | None:
 def misspelt(expr: Expr) -> Suspect | Doubt | None:
     """`mock.called_once_with(1)`, asserted or standing alone."""
     file = expr.step.function.file
-    if file.language != "python" or not file.contains(*_WORD_IN_SOURCE):
+    if file.language != "python":
         return None
     member = expr.base if expr.shape == "call" else expr
     name = member.name if member.shape == "member" else ""

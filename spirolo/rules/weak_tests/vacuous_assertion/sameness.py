@@ -17,8 +17,9 @@ _ABOUT_OPERATORS = (
 )
 _PLAIN_DATA = re.compile(
     r"(?:^|_|[a-z](?=[A-Z]))(?i:id|pk|name|title|text|length|size|count|status|code|type|url|email"
-    r"|message|description|label|path|slug|value|version|total|amount|price)s?$"
+    r"|message|description|label|path|slug|value|version|total|amount|price|at|date|key|data|body|content)s?$"
 )
+_MAY_BE_SORTED = frozenset({"name", "member", "call"})
 _LIST_MAKERS = frozenset({"list", "sorted", "split", "splitlines", "readlines", "listdir"})
 
 
@@ -30,7 +31,11 @@ def judge(check: Check) -> Suspect | Doubt | None:
     file = check.step.function.file
     if left.shape == right.shape and _same_code(left, right):
         return _self_comparison(check, left, operator)
-    if not file.contains(b".sort(", b".reverse("):
+    if not (
+        left.shape in _MAY_BE_SORTED
+        and right.shape in _MAY_BE_SORTED
+        and file.contains(b".sort(", b".reverse()")
+    ):
         return None
     if file.language == "python":
         return _both_none(check, left.resolved(), right.resolved())
@@ -43,9 +48,11 @@ def _same_code(left: Expr, right: Expr) -> bool:
     # Two calls may differ, and that they do not is worth a test.
     if left.shape not in ("member", "index") and left.method != "len":
         return False
-    file = left.step.function.file
-    first, second = (file.sketch(s.node.start_byte, s.node.end_byte) for s in (left, right))
-    return first == second and left.form == right.form
+    return left.name == right.name and _sketch(left) == _sketch(right) and left.form == right.form
+
+
+def _sketch(expr: Expr) -> bytes:
+    return expr.step.function.file.sketch(expr.node.start_byte, expr.node.end_byte)
 
 
 def _self_comparison(check: Check, side: Expr, operator: str) -> Suspect | None:
@@ -78,12 +85,10 @@ def _may_run_project_code(side: Expr, operator: str) -> bool:
         key = side.name or side.parts[-1].string or ""
         if side.shape == "call" or _PLAIN_DATA.search(key):
             return False
-        if side.base.name == "self":
-            return True  # Whatever `setUp` made.
-        if operator == "is" or side.step.function.file.language != "python":
-            return operator == "is"
-    is_an_object = any(
-        name[:1].isupper() for name in (side.resolved().method, side.name, side.chain()[-1].name)
+        return operator == "is" or side.step.function.file.language == "python"
+    is_given = side.binding is not None and side.binding.kind == "parameter"
+    is_an_object = is_given or any(
+        name[:1].isupper() for name in (side.resolved().method, side.name)
     )
     return operator in (">=", "<=") or (operator == "==" and is_an_object)
 

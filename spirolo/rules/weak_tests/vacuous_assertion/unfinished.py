@@ -24,7 +24,7 @@ def judge(check: Check) -> Suspect | None:
     if check.flaw:
         suspect = _flawed(check, expr) if flow.is_unused(expr) else None
     elif check.name in _MANAGER_ARGUMENTS and check.step.kind == "expression":
-        suspect = _not_entered(expr, check.name, flow.is_the_librarys(check))
+        suspect = _not_entered(expr, check.name)
     else:
         return None
     return None if flow.is_expected_to_raise(check.step) else suspect
@@ -50,7 +50,9 @@ def _flawed(check: Check, expr: Expr) -> Suspect | None:
 def _makes_no_check(subject: Expr) -> Needs | None:
     """An `expect` around a check, or around a helper that makes one, does no harm."""
     if subject.shape != "call":
-        return ()
+        return None if subject.shape == "true" else ()
+    if subject.method.startswith(("validate", "ensure")) and len(subject.step.function.checks) == 1:
+        return None  # It throws, and the test is that it does not.
     helper, origin = subject.base.function, subject.base.origin
     if subject.chain()[-1].name.startswith(("assert", "expect")) or (helper and helper.checks):
         return None
@@ -74,7 +76,7 @@ def _asserted_manager(check: Check) -> Suspect | None:
     return None
 
 
-def _not_entered(call: Expr, name: str, needs: Needs = ()) -> Suspect | None:
+def _not_entered(call: Expr, name: str) -> Suspect | None:
     args = call.args
     if len(args) != _MANAGER_ARGUMENTS[name] or any(arg.shape == "spread" for arg in args):
         return None
@@ -82,4 +84,4 @@ def _not_entered(call: Expr, name: str, needs: Needs = ()) -> Suspect | None:
         return None
     message = f"`{call.brief}` is never entered, so it requires nothing"
     remedy = "Put the call that fails under `with`."
-    return Suspect("raises-not-entered", call.node, message, remedy, needs=needs)
+    return Suspect("raises-not-entered", call.node, message, remedy)

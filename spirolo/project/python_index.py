@@ -1,0 +1,47 @@
+"""What a search of every Python file's text shows. It spares parsing most of them."""
+
+from __future__ import annotations
+
+import re
+
+from spirolo.model.errors import UnreadableError
+from spirolo.project.files import Files, folder_of, folders_above
+
+_DEFINED = re.compile(rb"async def ([^\s(\[]+)")
+_RENAMED = re.compile(rb" as (\w+)")
+
+
+class PythonIndex:
+    def __init__(self, files: Files) -> None:
+        self._async_names: set[bytes] = set()
+        self._folders_with_tests: set[str] = set()
+        self._is_whole = True
+        self._files = files
+        self._unseen = {path for path in files.paths if path.endswith(".py")}
+
+    def add(self, path: str, raw: bytes) -> None:
+        """Whoever has read a file anyway saves the index from reading it again."""
+        if path in self._unseen:
+            self._unseen.remove(path)
+            self._async_names.update(_DEFINED.findall(raw))
+            if path.endswith("__init__.py"):
+                self._async_names.update(_RENAMED.findall(raw))
+            if folder_of(path) not in self._folders_with_tests and b"def test" in raw:
+                self._folders_with_tests.update(folders_above(path))
+
+    def may_be_async(self, origin: str) -> bool:
+        self._complete()
+        return not self._is_whole or origin.rpartition(".")[2].encode() in self._async_names
+
+    def has_tests_near(self, path: str) -> bool:
+        """In the file's folder, or below it."""
+        self._complete()
+        return not self._is_whole or folder_of(path) in self._folders_with_tests
+
+    def _complete(self) -> None:
+        for path in list(self._unseen):
+            try:
+                self.add(path, self._files.source.read(path))
+            except UnreadableError:
+                self._unseen.remove(path)
+                self._is_whole = False

@@ -1,0 +1,144 @@
+"""A user's own repository, from the manifest to the table."""
+
+import json
+import re
+
+import pytest
+
+from spirolo.calibration import manifest, rounds
+from spirolo.calibration.defects import INJECTORS
+from spirolo.calibration.editing.document import open_document
+from spirolo.rules.catalog import RULES
+
+ROW = ("--rule", "dead-skip", "--language", "python")
+PLACES = ("--clones", "..", "--run", "run")
+
+
+@pytest.fixture
+def corpus(sandbox, monkeypatch):
+    monkeypatch.setattr(rounds, "code_commit", lambda: "abc")
+    sandbox.write("test_a.py", sandbox.SKIPPED)
+    sandbox.write("test_b.py", sandbox.SOUND)
+    commit = sandbox.commit()
+    sandbox.write("corpus/manifest.tsv", f"url\tcommit\trole\nacme/shop\t{commit}\tsample\n")
+    return lambda *arguments: sandbox.run("corpus", *arguments)
+
+
+def answer(sandbox, key, label="true"):
+    reading = {"finding": key, "label": label, "reason": "never runs", "looked_at": "test_a.py"}
+    return sandbox.write("answers.jsonl", "\ufeff" + json.dumps(reading) + "\r\n")
+
+
+def started(corpus):
+    assert corpus("round", *ROW, *PLACES).stdout == "dead-skip, python: round 1, 1 finding drawn\n"
+    return corpus("queue").stdout.split()[2]
+
+
+def test_a_round_is_read_labelled_and_counted(corpus, sandbox):
+    key = started(corpus)
+    pack = corpus("pack", "--reader", "one", *PLACES).stdout
+    assert f"#### {key}" in pack
+    assert "3>@pytest.mark.skip" in pack
+    assert "The test or suite is always skipped" in pack
+
+    file = answer(sandbox, key)
+    assert corpus("label", file, "--reader", "one").stdout == "1 reading recorded\n"
+    assert corpus("label", file, "--reader", "one").stdout == "0 readings recorded\n"
+    assert corpus("pack", "--reader", "one", *PLACES).stdout == ""
+    assert corpus("pack", "--reader", "two", *PLACES).stdout == pack
+
+    rows = json.loads(corpus("table", "--format", "json").stdout)["rows"]
+    assert [(r["rule"], r["verdict"]) for r in rows if r["true"]] == [("dead-skip", "INSUFFICIENT")]
+    stored = "".join(f.read_text() for f in (sandbox.root / "corpus/ledger").rglob("*.json*"))
+    assert "double(3)" not in stored
+
+
+@pytest.mark.parametrize(
+    ("change", "problem"),
+    [({"key": "acme/shop:0"}, "is in no round's draw"), ({"label": "false"}, "already labelled")],
+)
+def test_a_bad_answer_is_refused(corpus, sandbox, change, problem):
+    key = started(corpus)
+    corpus("label", answer(sandbox, key), "--reader", "one")
+    result = corpus("label", answer(sandbox, **{"key": key} | change), "--reader", "one")
+    assert (result.exit_code, problem in result.stderr) == (2, True)
+
+
+def test_a_repository_serves_a_row_once_even_after_its_round_is_retired(corpus):
+    started(corpus)
+    assert corpus("retire", "dead-skip", "python", "1", "--reason", "mended").exit_code == 0
+    assert "retired round 1: 0/0; mended" in corpus("table").stdout
+    assert "a round needs new sample repositories" in corpus("round", *ROW, *PLACES).stderr
+
+
+def test_held_out_repositories_wait_for_the_pooled_sample(corpus):
+    started(corpus)
+    assert "no such row has cleared the bar" in corpus("round", "--held-out", *PLACES).stderr
+    assert corpus("run", "--role", "held-out", "--clones", "..", "-o", "run").exit_code == 2
+
+
+def test_a_suite_that_would_not_run_is_recorded(corpus):
+    started(corpus)
+    assert "not-run: needs a GPU" in corpus("probe", "acme/shop", "--not-run", "needs a GPU").stdout
+    assert corpus("queue").stdout.endswith("test_a.py:3 not-run\n")
+
+
+def test_diff_against_the_ledger_says_when_a_row_has_outgrown_its_round(corpus, sandbox):
+    started(corpus)
+    assert corpus("diff", "run").exit_code == 0
+    record = sandbox.root / "run/acme+shop.json"
+    record.write_text(re.sub(r'"id": "\w+"', '"id": "new"', record.read_text()))
+    result = corpus("diff", "run")
+    assert result.exit_code == 1
+    assert "dead-skip, python, has outgrown round 1\n1 added, 1 removed" in result.stdout
+
+
+def test_a_hash_of_the_name_gives_the_role(corpus, sandbox):
+    for name in ("one", "Two", "three", "four"):
+        assert corpus("add", f"https://example.com/acme/{name}", "a" * 40).exit_code == 0
+    added = manifest.read(sandbox.root / "corpus/manifest.tsv")[1:]
+    assert [r.role for r in added] == [manifest.role_of(r.name.upper()) for r in added]
+    assert "already lists" in corpus("add", "https://example.com/acme/two", "b" * 40).stderr
+
+
+def test_planted_defects_are_counted_and_leave_the_clone_alone(corpus, sandbox):
+    result = corpus("inject", "--role", "sample", "--clones", "..", "--language", "python")
+    assert "vacuous-assertion, python: 1/1 caught\n" in result.stdout
+    assert sandbox.git("status", "--porcelain", "--untracked-files=no") == ""
+
+
+SOUND = {
+    "python": (
+        "test_a.py",
+        "\nimport pytest\n\n@pytest.mark.parametrize('n', [(1), (2)])\ndef test_doubles(n):\n"
+        "    assert double(n) == 4\n",
+    ),
+    "javascript": (
+        "a.test.js",
+        "import { waitFor } from '@testing-library/dom';\nimport { expect, test } from '{}';\n"
+        "test('a', async () => {\n  expect(double(2)).toBe(4);\n});\n"
+        "test.each([1, 2])('b', (n) => double(n));\n",
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    ("rule", "language", "kind"),
+    [(*row, kind) for row, injectors in INJECTORS.items() for kind in injectors],
+)
+def test_each_injector_plants_its_kind(sandbox, rule, language, kind):
+    path, text = SOUND[language]
+    is_on_a_page = kind in ("unawaited-web-check", "turned-into-skip")
+    document = open_document(
+        path, text.replace("{}", "@playwright/test" if is_on_a_page else "vitest")
+    )
+    edits = [e for test in document.tests for e in INJECTORS[rule, language][kind](document, test)]
+    sandbox.write(path, document.edited(edits[:1]))
+    findings = sandbox.report("--all")["findings"]
+    assert [(finding["rule"], finding["kind"]) for finding in findings] == [(rule, kind)]
+
+
+def test_every_kind_has_an_injector():
+    for rule in RULES.values():
+        planted = {kind for language in rule.languages for kind in INJECTORS[rule.id, language]}
+        assert planted == set(rule.kinds)

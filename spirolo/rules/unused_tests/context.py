@@ -37,26 +37,23 @@ def depends_on_order(first: Declaration, second: Declaration) -> bool:
         return True
     start, end = first.node.end_byte, second.node.start_byte
     between = [step for step in first.step.block.steps if start <= step.node.start_byte < end]
-    if _reads_what_others_assign(body, start, end):
+    if _reads_what_tests_assign(body, end):
         return True
     hooks = _hooks(first)
     if body.file.language != "python" and hooks.isdisjoint(("beforeEach", "afterEach")):
         # With nothing to reset it, the tests are often the steps of one story.
-        is_set_up_once = body.is_async and not hooks.isdisjoint(("before", "beforeAll"))
+        waits = body.is_async or "done" in body.parameter_names
+        is_set_up_once = waits and not hooks.isdisjoint(("before", "beforeAll"))
         if is_set_up_once or _drives_a_shared_object(body):
             return True
     return any(step.kind != "define" and step not in body.file.declared_at for step in between)
 
 
-def _reads_what_others_assign(body: Function, start: int, end: int) -> bool:
-    """A test in this range assigns an outer name that the body reads, and no hook resets it."""
+def _reads_what_tests_assign(body: Function, end: int) -> bool:
+    """A test before `end` assigns an outer name that the body reads, and no hook resets it."""
     file = body.file
     for step, test in file.steps_in_tests["assign"]:
-        if (
-            start <= step.node.start_byte < end
-            and not flow.declares(step)
-            and (value := step.value)
-        ):
+        if step.node.start_byte < end and not flow.declares(step) and (value := step.value):
             name = value.parts[0].name if value.parts and value.parts[0].shape == "name" else ""
             is_outer = bool(
                 name and test.step and file.lookup(name, step) is file.lookup(name, test.step)
@@ -81,7 +78,7 @@ def _drives_a_shared_object(body: Function) -> bool:
 
 
 def keeps_state(body: Function) -> bool:
-    """It counts up, or adds to, something that the test did not make."""
+    """It counts up, adds to, or reads and then replaces something that the test did not make."""
     for function in body.descendants():
         for step in function.steps:
             if step.node.type in ("global_statement", "nonlocal_statement"):
@@ -122,7 +119,9 @@ def _only_groups(scope: Function, step: Step) -> bool:
 
 
 def _changes_what_is_outside(expr: Expr, body: Function) -> bool:
-    if expr.shape == "assign" and expr.node.type not in _PLAIN_ASSIGNMENTS:
+    if expr.shape == "assign" and (
+        expr.node.type not in _PLAIN_ASSIGNMENTS or _replaces_what_it_read(expr, body)
+    ):
         target = expr.parts[0]
     elif expr.method in _CHANGES_A_LIST and expr.receiver:
         target = expr.receiver
@@ -132,3 +131,9 @@ def _changes_what_is_outside(expr: Expr, body: Function) -> bool:
     if binding is None or binding.kind == "parameter" or binding.step is None:
         return False
     return body not in binding.step.function.ancestors()
+
+
+def _replaces_what_it_read(assignment: Expr, body: Function) -> bool:
+    target = assignment.parts[0]
+    earlier = body.body.node.start_byte, target.node.start_byte
+    return target.shape == "member" and target.text.encode() in body.file.code(*earlier)

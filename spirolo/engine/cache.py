@@ -52,7 +52,8 @@ class Cache:
         return scan
 
     def put(self, key: bytes, scan: bytes) -> None:
-        self._used[key] = scan
+        if self._file:
+            self._used[key] = scan
 
     def save(self) -> None:
         """Keep what this run used, and drop projects that have not changed in a month."""

@@ -104,7 +104,7 @@ class _Collector:
 
     def _class(self, name: str, cls: Found) -> None:
         lineage = self._symbols.lineage(cls)
-        members = _members(lineage)
+        members = _members(lineage, self._symbols)
         if "__test__" in members and _is_switched_off(members["__test__"].definition):
             return
         if any(isinstance(base, Outside) and _TEST_CASE.search(base.origin) for base in lineage):
@@ -168,16 +168,14 @@ class _Collector:
         return "django" if any(self._project.files.above(self._path, "manage.py")) else "unittest"
 
 
-def _members(lineage: list[Symbol]) -> dict[str, Found]:
+def _members(lineage: list[Symbol], symbols: Symbols) -> dict[str, Found]:
     """What may be a test, or decides about one. The first class that has a name wins."""
     members: dict[str, Found] = {}
     for cls in reversed(lineage):
-        if not isinstance(cls, Found):
-            continue
-        for name, member in (cls.definition.members or {}).items():
-            may_be_a_test = member.kind in ("test", "class") or name.startswith("test")
-            if may_be_a_test or name in members or name.startswith("__"):
-                members[name] = Found(cls.path, f"{cls.name}.{name}", member)
+        if isinstance(cls, Found) and (own := cls.definition.members):
+            members.update(symbols.possible_tests(cls))
+            for name in (members.keys() & own.keys()) - symbols.possible_tests(cls).keys():
+                members[name] = Found(cls.path, f"{cls.name}.{name}", own[name])
     return members
 
 

@@ -47,6 +47,7 @@ class Symbols:
         self._scans = scans
         self._resolved: dict[tuple[str, str], Symbol] = {}
         self._lineages: dict[tuple[str, str], list[Symbol]] = {}
+        self._possible_tests: dict[tuple[str, str], dict[str, Found]] = {}
         self._depth = 0
         self._steps = 0
 
@@ -95,6 +96,17 @@ class Symbols:
             if isinstance(cls, Found) and (member := (cls.definition.members or {}).get(name)):
                 return Found(cls.path, f"{cls.name}.{name}", member)
         return Outside(name)
+
+    def possible_tests(self, cls: Found) -> dict[str, Found]:
+        """A class's own members that may be a test, hold one, or decide whether one runs."""
+        key = cls.path, cls.name
+        if key not in self._possible_tests:
+            self._possible_tests[key] = {
+                name: Found(cls.path, f"{cls.name}.{name}", member)
+                for name, member in (cls.definition.members or {}).items()
+                if member.kind in ("test", "class") or name.startswith(("test", "__"))
+            }
+        return self._possible_tests[key]
 
     @cached_property
     def shared_suites(self) -> dict[str, list[SharedSuite]]:

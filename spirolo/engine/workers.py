@@ -5,12 +5,16 @@ from __future__ import annotations
 import gc
 import os
 import signal
+from collections import deque
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
 from spirolo.model.records import FileScan, ScanOptions
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 # Below this, starting processes costs more than it saves.
 _WORTH_WORKERS_BYTES = 200_000
@@ -65,17 +69,18 @@ def _in_pool(batches: list[list[Job]], workers: int, lost: list[Job]) -> Iterato
 
     pool = ProcessPoolExecutor(min(workers, len(batches)), initializer=_start_worker)
     try:
-        futures = []
+        futures: deque[Future[list[Scanned]]] = deque()
         try:
             for batch in batches:
                 futures.append(pool.submit(scan_batch, batch))
         except BrokenProcessPool:
             pass
-        for index, batch in enumerate(batches):
-            if index >= len(futures) or isinstance(futures[index].exception(), BrokenProcessPool):
+        for batch in batches:
+            future = futures.popleft() if futures else None
+            if future is None or isinstance(future.exception(), BrokenProcessPool):
                 lost += batch
             else:
-                yield from futures[index].result()
+                yield from future.result()
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -39,7 +39,8 @@ class PythonIndex:
         return not self._is_whole or folder_of(path) in self._folders_with_tests
 
     def _complete(self) -> None:
-        for path in list(self._unseen):
+        # Listing an emptied set still takes as long as it did when the set was full.
+        for path in list(self._unseen) if self._unseen else ():
             try:
                 self.add(path, self._files.source.read(path))
             except UnreadableError:

@@ -59,12 +59,19 @@ def _with_block(file: Path, block: str) -> str:
 
 
 def _headline(rows: list[Row]) -> str:
-    cells = {(row.rule, row.language): f"{row.tier}, {row.true}/{row.decided} true" for row in rows}
+    cells = {(row.rule, row.language): _headline_cell(row) for row in rows}
     lines = ["| Rule | Finds | Python | JavaScript |", "|---|---|---|---|"]
     for rule in RULES.values():
         figures = " | ".join(cells.get((rule.id, name), "") for name in ("python", "javascript"))
         lines.append(f"| [{rule.id}](rules/{rule.id}/README.md) | {rule.summary} | {figures} |")
     return "\n".join(lines) + "\n"
+
+
+def _headline_cell(row: Row) -> str:
+    if row.retired and not row.decided:
+        last = row.retired[-1]
+        return f"{row.tier}; {last.true}/{last.true + last.false} true in a retired round"
+    return f"{row.tier}, {row.true}/{row.decided} true"
 
 
 def _full_table(rows: list[Row]) -> str:

@@ -49,7 +49,12 @@ class Expr:
     @property
     def name(self) -> str:
         """A name's identifier or a member's attribute, else empty."""
-        raise NotImplementedError
+        node, shape = self.node, self.shape
+        if shape == "member":
+            node = node.child(node.child_count - 1) or node
+        elif shape != "name":
+            return ""
+        return self.step.function.file.source[node.start_byte : node.end_byte].decode()
 
     @property
     def base(self) -> Expr:

@@ -65,7 +65,9 @@ def respelt(path, random):
 
 
 def assert_no_internal_error(path, raw):
-    for unread in analyzed(path, raw).unread:
+    analysis = analyzed(path, raw)
+    assert analysis.crashes == []
+    for unread in analysis.unread:
         assert "internal error" not in unread.reason
 
 

@@ -65,15 +65,6 @@ class PythonExpr(Expr):
         self.step = step
 
     @property
-    def name(self) -> str:
-        node, shape = self.node, self.shape
-        if shape == "member":
-            node = node.child(node.child_count - 1) or node
-        elif shape != "name":
-            return ""
-        return self.step.function.file.source[node.start_byte : node.end_byte].decode()
-
-    @property
     def base(self) -> Expr:
         node = self.node
         if self.shape in ("member", "call", "index"):

@@ -111,7 +111,7 @@ def _record(rule: Rule, result: Suspect | Doubt, file: SourceFile) -> Candidate 
         result.kind,
         file.span(node),
         name,
-        sha256(file.sketch(node.start_byte, node.end_byte)).hexdigest()[:16],
+        sha256(file.normal_form(node)).hexdigest()[:16],
         result.message,
         result.help,
         tuple((file.line_of(place.start_byte), label) for place, label in result.related),

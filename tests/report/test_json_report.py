@@ -127,3 +127,10 @@ def test_equal_defects_have_different_ids(sandbox):
     for path in ("test_a.py", "test_b.py"):
         sandbox.write(path, sandbox.VACUOUS + sandbox.VACUOUS.partition("\n")[2])
     assert len(set(ids(sandbox))) == 4
+
+
+def test_ids_are_those_that_the_ledger_was_keyed_by(sandbox):
+    sandbox.write("package.json", '{"devDependencies": {"jest": "29"}}')
+    sandbox.write("a.test.js", 'it("doubles", () => {\n  expect(double(1));\n});\n')
+    sandbox.write("test_a.py", sandbox.VACUOUS)
+    assert ids(sandbox) == ["764476e20634a0c4", "86b4e185d1f871b9"]

@@ -99,6 +99,7 @@ def test_every_rule_has_a_probe():
 RAISES = "with self.assertRaises(ValueError):\n"
 THREAD = "def work():\n    «assert double(1) == 2»\nthread = threading.Thread(target=work)\n"
 HANDLED = "try:\n    refuse(1)\nexcept ValueError as error:\n    «assert str(error) == '1'»\n"
+WORKS_FIRST = "seen = []\ntry:\n    seen.append(1)\n    refuse(1)  # raises\n"
 OWN_ASSERT = "self.assertTrue = self.assertEqual\n"
 PYTHON_CHECKS = [
     ("constant-condition", "assert «(double(1) == 2, 'm')»", "ok = double(1)\nassert «ok»"),
@@ -147,6 +148,12 @@ PYTHON_CHECKS = [
         "try:\n    «assert double(1) == 2»\nexcept OSError:\n    self.skipTest('no')",
     ),
     ("only-in-handler", HANDLED, HANDLED + "else:\n    self.fail('no error')"),
+    (
+        "swallowed",
+        WORKS_FIRST + "    «assert False»\nexcept Exception:\n    pass\n(_,) = seen",
+        None,
+    ),
+    ("only-in-handler", WORKS_FIRST + "except ValueError:\n    «assert seen»\nseen.pop()", None),
     ("in-thread", THREAD + "thread.start()\nthread.join()", THREAD + "thread.run()"),
     (
         "dropped-promise",
@@ -187,6 +194,7 @@ JAVASCRIPT_CHECKS = [
         "try { «assert.ok(double(1))»; } catch {}",
         "try { «assert.ok(double(1))»; } catch (error) { throw error; }",
     ),
+    ("swallowed", "let a;\ntry { a = []; «assert.ok(a)»; } catch {}\na.pop();", None),
     ("only-in-handler", CAUGHT + "}", CAUGHT + "  return;\n}\nassert.fail('no error');"),
     (
         "dropped-promise",

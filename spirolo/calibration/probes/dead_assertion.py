@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from spirolo.calibration.editing.document import CannotEditError, Edit, Piece, need
+from spirolo.calibration.editing.document import CannotEditError, Document, Edit, Piece, need
 from spirolo.calibration.probes.bench import MARKER, Bench, Verdict
 
 # Fails after a second, as code that does slow I/O would, without keeping the process alive.
@@ -13,6 +13,7 @@ LATE_FAILURE = (
     f'new Promise((_, reject) => setTimeout(() => reject(new Error("{MARKER}")), 1000)?.unref?.())'
 )
 _AWAITED_BY_MATCHER = re.compile(r"\.\s*(resolves|rejects)\s*\.")
+_LEAVES = re.compile(r"\b(return|break|continue)\b")
 _PLAIN_CHECK = re.compile(
     r"(expect|assert|sinon\.assert|t\.assert)\b(?!.*(eject|ventually|ulfill))", re.S
 )
@@ -24,26 +25,34 @@ def probe(bench: Bench) -> Verdict:
 
 
 def _fail_in_the_attempt(bench: Bench) -> list[Edit]:
-    """At the start of the `try`, since the check itself may lie behind a call that raises."""
+    """In the `try`, but not at the check, which may lie behind a call that raises."""
     attempts = (p for p in bench.piece.outward() if p.parent and p.parent.role == "try")
     body = next((p for p in attempts if p.parent and p is p.parent.children[0]), None)
     if body is None or body.around("function") is not bench.piece.around("function"):
         return bench.failing_instead()
-    return bench.document.at_start(body, bench.failure)
+    if _LEAVES.search(bench.document.source(body)):
+        return bench.document.at_start(body, bench.failure)
+    return _handlers_see_only(bench.failure, body, bench.document)
 
 
 def _remove_the_raise(bench: Bench) -> list[Edit]:
     for piece in bench.piece.outward():
         if piece.role == "try":
-            body = piece.children[0]
-            return [
-                Edit(body.children[0].start, body.end, "pass")
-                if bench.document.is_python
-                else body.replaced("{}")
-            ]
+            nothing = "pass" if bench.document.is_python else ""
+            return _handlers_see_only(nothing, piece.children[0], bench.document)
         if piece.role == "call" and bench.document.source(piece.children[0]).endswith(".catch"):
             return [piece.children[0].children[0].replaced("Promise.resolve()")]
     raise CannotEditError("the probe found no handler")
+
+
+def _handlers_see_only(code: str, attempt: Piece, document: Document) -> list[Edit]:
+    """The attempt still runs, since the rest of the test may rely on what it does."""
+    if document.is_python:
+        indent = document.indent_at(need(attempt.parent, "a try").start)
+        split = f"\n{indent}except BaseException: pass\n{indent}try: {code}"
+    else:
+        split = f" catch {{}} try {{ {code} }}"
+    return [Edit(attempt.end, attempt.end, split)]
 
 
 def _fail_in_the_worker(bench: Bench) -> list[Edit]:

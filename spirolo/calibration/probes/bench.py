@@ -88,7 +88,7 @@ class Bench:
         running = running or ([own] if own else self.document.tests)
         setting = self.alone(*running)
         if not self.run(setting).is_green:
-            raise UnsettledError("not-run", "the test is not green before any edit")
+            raise UnsettledError("not-run", "the test is not green with the others switched off")
         checked = self.run([*setting, *control])
         if checked.is_green:
             raise UnsettledError("inconclusive", "the control stayed green")

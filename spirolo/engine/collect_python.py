@@ -111,9 +111,18 @@ class _Collector:
             self._test_case(name, cls, members, self._unittest_runner(lineage))
         elif self._pytest_takes(name.rpartition("::")[2], self._config.classes):
             self._plain_class(name, cls, members)
-        elif any(map(_is_unknown, lineage)) and _has_tests(members) and cls.path == self._path:
-            reason = f"a base of `{cls.name}` is unknown, so it may or may not be a test case"
+        elif (
+            cls.path == self._path and _has_tests(members) and (reason := self._doubt(cls, lineage))
+        ):
             self._result.open_cases.append(OpenCase(None, cls.definition.line, None, reason))
+
+    def _doubt(self, cls: Found, lineage: list[Symbol]) -> str | None:
+        """Why a class that the runners' own rules pass over may be collected all the same."""
+        if any(map(_is_unknown, lineage)):
+            return f"a base of `{cls.name}` is unknown, so it may or may not be a test case"
+        if self._pytest_reads_it and self._project.python_index.has_collection_hook():
+            return f"the project's own pytest hook may or may not collect `{cls.name}`"
+        return None
 
     def _plain_class(self, name: str, cls: Found, members: dict[str, Found]) -> None:
         if "__init__" in members or "__new__" in members:

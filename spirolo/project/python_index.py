@@ -8,6 +8,7 @@ from spirolo.model.errors import UnreadableError
 from spirolo.project.files import Files, folder_of, folders_above
 
 _DEFINED = re.compile(rb"async def ([^\s(\[]+)")
+_COLLECTION_HOOK = b"\ndef pytest_pycollect_makeitem("
 _RENAMED = re.compile(rb" as (\w+)")
 
 
@@ -15,6 +16,7 @@ class PythonIndex:
     def __init__(self, files: Files) -> None:
         self._async_names: set[bytes] = set()
         self._folders_with_tests: set[str] = set()
+        self._has_collection_hook = False
         self._is_whole = True
         self._files = files
         self._unseen = {path for path in files.paths if path.endswith(".py")}
@@ -24,6 +26,7 @@ class PythonIndex:
         if path in self._unseen:
             self._unseen.remove(path)
             self._async_names.update(_DEFINED.findall(raw))
+            self._has_collection_hook |= _COLLECTION_HOOK in raw
             if path.endswith("__init__.py"):
                 self._async_names.update(_RENAMED.findall(raw))
             if folder_of(path) not in self._folders_with_tests and b"def test" in raw:
@@ -37,6 +40,11 @@ class PythonIndex:
         """In the file's folder, or below it."""
         self._complete()
         return not self._is_whole or folder_of(path) in self._folders_with_tests
+
+    def has_collection_hook(self) -> bool:
+        """A pytest plugin of the project's own decides which classes hold tests."""
+        self._complete()
+        return self._has_collection_hook
 
     def _complete(self) -> None:
         # Listing an emptied set still takes as long as it did when the set was full.

@@ -197,3 +197,12 @@ def test_a_cycle_of_bases_ends():
 def test_a_class_that_contains_its_heir_ends():
     code = "class TestA:\n    def test_a(self): ...\n    class TestB(TestA): ...\n"
     assert names({"test_a.py": code}) == ["TestA::test_a", "TestA::TestB::test_a"]
+
+
+def test_a_class_that_only_the_projects_own_hook_could_collect_is_undecided(sandbox):
+    sandbox.write("test_a.py", "class CartTest:\n    def test_sum(self):\n        assert total()\n")
+    sandbox.write("test_b.py", sandbox.SOUND)
+    assert sandbox.report()["undecided"] == []
+    hook = "import pytest\n\ndef pytest_pycollect_makeitem(collector, name, obj):\n    pass\n"
+    sandbox.write("conftest.py", hook)
+    assert {(u["path"], u["line"]) for u in sandbox.report()["undecided"]} == {("test_a.py", 1)}

@@ -55,9 +55,10 @@ def _reads_what_tests_assign(body: Function, end: int) -> bool:
     for step, test in file.steps_in_tests["assign"]:
         if step.node.start_byte < end and not flow.declares(step) and (value := step.value):
             name = value.parts[0].name if value.parts and value.parts[0].shape == "name" else ""
-            is_outer = bool(
-                name and test.step and file.lookup(name, step) is file.lookup(name, test.step)
-            )
+            binding = file.lookup(name, step)
+            if binding is None and file.language == "python":
+                continue  # A bare annotation. In JavaScript, an undeclared name is a global.
+            is_outer = bool(name and test.step and binding is file.lookup(name, test.step))
             if is_outer and file.mentions(name, body.node) and "beforeEach" not in _hooks(test):
                 return True
     return False

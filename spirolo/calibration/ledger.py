@@ -103,6 +103,9 @@ class RowLedger:
         found = (_decode(f.read_bytes(), Round, str(f)) for f in self._folder.glob("round-*.json"))
         return sorted(found, key=lambda round_: round_.number)
 
+    def live_rounds(self) -> list[Round]:
+        return [round_ for round_ in self.rounds() if not round_.retired]
+
     def readings(self) -> list[Reading]:
         return read_lines(self._folder / "readings.jsonl", Reading)
 

@@ -40,7 +40,7 @@ class Wanted(NamedTuple):
 def wanting_a_reading(ledger: RowLedger, reader: str) -> Iterator[Wanted]:
     """The counted findings that are not adjudicated, and that this reader has not read."""
     labels = Labels(ledger)
-    for round_ in (r for r in ledger.rounds() if not r.retired):
+    for round_ in ledger.live_rounds():
         for item in labels.counted(round_):
             if not item.is_adjudicated and reader not in labels.readers[item.pointer.key]:
                 yield Wanted(ledger, round_, item.pointer)

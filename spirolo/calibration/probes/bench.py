@@ -104,6 +104,12 @@ class Bench:
         return Verdict("confirmed", "the probe left the test green, and the control turned it red")
 
 
+def from_runtime(name: str) -> str:
+    """Python code that gives this function of `runtime.py`, inside the project under test."""
+    runtime = str(Path(__file__).with_name("runtime.py"))
+    return f"__import__('runpy').run_path({runtime!r})[{name!r}]"
+
+
 def _errors(output: str) -> str:
     """The lines that report an error, as against those that only show code."""
     return "\n".join(re.findall(r"\w*Error: .*", output))

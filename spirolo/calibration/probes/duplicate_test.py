@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from spirolo.calibration.editing.document import CannotEditError, Edit, Piece, need
 from spirolo.calibration.editing.javascript import JavaScriptDocument
-from spirolo.calibration.probes.bench import Bench, UnsettledError, Verdict
+from spirolo.calibration.probes.bench import Bench, UnsettledError, Verdict, from_runtime
 
 _HERE = Path(__file__).parent
 _NOT_TO_WRAP = re.compile(r"(require|import|\w+\.(do)?[mM]ock|\w+\.hoisted)$|Snapshot$")
@@ -121,9 +121,7 @@ def _tracing(bench: Bench, test: Piece, output: str) -> list[Edit]:
     if not isinstance(document, JavaScriptDocument):
         title = document.title_of(test)
         line = document.text.rfind("\n", 0, title.start) + 1
-        traced = (
-            f"__import__('runpy').run_path({str(_HERE / 'runtime.py')!r})['traced']({output!r})"
-        )
+        traced = f"{from_runtime('traced')}({output!r})"
         return [Edit(line, line, f"{document.indent_at(title.start)}@{traced}\n")]
     body = document.body_of(test)
     settings = f"{json.dumps(output)}, {json.dumps(bench.pointer.path)}"

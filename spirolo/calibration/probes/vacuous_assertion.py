@@ -7,13 +7,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from pathlib import Path
 
 from spirolo.calibration.editing.document import Edit, Piece, need
-from spirolo.calibration.probes.bench import Bench, Verdict
+from spirolo.calibration.probes.bench import Bench, Verdict, from_runtime
 from spirolo.calibration.probes.dead_assertion import LATE_FAILURE
 
-_RUNTIME = Path(__file__).with_name("runtime.py")
 _SPOIL = f"""((value) =>
   typeof value === "function"
     ? (...args) => {{
@@ -52,11 +50,7 @@ def _false(bench: Bench, piece: Piece) -> Edit:
 
 def _spoiled(bench: Bench, piece: Piece) -> Edit:
     """A wrong value of the same type, whatever that turns out to be at run time."""
-    spoil = (
-        f"__import__('runpy').run_path({str(_RUNTIME)!r})['spoil']"
-        if bench.document.is_python
-        else _SPOIL
-    )
+    spoil = from_runtime("spoil") if bench.document.is_python else _SPOIL
     return piece.replaced(f"{spoil}(({bench.document.source(piece)}))")
 
 
@@ -163,7 +157,7 @@ def _unfinished(bench: Bench) -> list[Edit]:
         )
     member = piece if piece.role == "member" else piece.children[0]
     mock, name = map(document.source, member.children)
-    wrong = f"__import__('runpy').run_path({str(_RUNTIME)!r})['wrong_mock']({mock}, {name!r})"
+    wrong = f"{from_runtime('wrong_mock')}({mock}, {name!r})"
     return [member.children[0].replaced(wrong)]
 
 

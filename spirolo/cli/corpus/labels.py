@@ -79,7 +79,7 @@ def _unsettled(rows: list[RowLedger], names: tuple[str, ...]) -> Iterator[_Due]:
     wanted = {name.lower() for name in names}
     for row in rows:
         labels = Labels(row)
-        for round_ in (r for r in row.rounds() if not r.retired):
+        for round_ in row.live_rounds():
             for place, pointer in enumerate(round_.draw, 1):
                 outcomes = labels.outcomes[pointer.key]
                 is_wanted = not wanted or pointer.repository.lower() in wanted

@@ -137,7 +137,7 @@ def _since_rounds(new: dict[str, Record], rows: list[RowLedger]) -> tuple[list[s
     from spirolo.calibration import drift
 
     def lines_of(row: RowLedger) -> Iterator[str]:
-        for round_ in (r for r in row.rounds() if not r.retired):
+        for round_ in row.live_rounds():
             found = drift.since(round_, row, new)
             compared.update(found.compared)
             yield from (_line("+", name, finding) for name, finding in found.added)

@@ -13,6 +13,7 @@ import git
 
 import spirolo
 from spirolo.calibration.ledger import Measured, Pointer, Round, RowLedger
+from spirolo.calibration.manifest import Repository
 from spirolo.calibration.runs import Record
 from spirolo.model.analysis import Finding
 from spirolo.model.errors import UsageError
@@ -25,6 +26,13 @@ _SIZES = {"sample": 85, "held-out": 30}
 def used_repositories(ledger: RowLedger) -> set[str]:
     """A repository serves a row once. After a retired round it counts as tuning."""
     return {name for round_ in ledger.rounds() for name in round_.repositories}
+
+
+def by_lot(repositories: list[Repository], most: int | None) -> list[Repository]:
+    """A seeded choice by name alone, which leaves the others for a later round."""
+    order = sorted(repositories, key=lambda r: sha256(f"{SEED} {r.name}".encode()).digest())
+    chosen = {repository.name for repository in order[:most]}
+    return [repository for repository in repositories if repository.name in chosen]
 
 
 def start(

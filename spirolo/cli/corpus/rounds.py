@@ -25,6 +25,7 @@ _reason = click.option("--reason", required=True)
 @selection.language
 @click.option("--held-out", is_flag=True, help="Check rows that have cleared the bar on the pool.")
 @click.option("--run", "folder", type=selection.NEW_FOLDER, required=True, help="For the findings.")
+@click.option("--repositories", "most", type=click.IntRange(1), help="Use only so many, by lot.")
 @selection.clones
 @selection.manifest
 @selection.ledger
@@ -35,6 +36,7 @@ def start_round(
     language: str | None,
     held_out: bool,
     folder: Path,
+    most: int | None,
     clones: Path,
     manifest: Path,
     ledger: Path,
@@ -53,7 +55,7 @@ def start_round(
     if spent := next((row for row in rows if not unused[row]), None):
         raise UsageError(f"{spent.rule}, {spent.language}: a round needs new {role} repositories")
     wanted = [r for r in listed if any(r.name in names for names in unused.values())]
-    records, failed = run_all(wanted, clones, folder, jobs)
+    records, failed = run_all(rounds.by_lot(wanted, most), clones, folder, jobs)
     if failed:
         raise RunError(f"{failed} could not be read, and a round leaves out no repository")
     for row in rows:

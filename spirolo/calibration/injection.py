@@ -1,103 +1,118 @@
-"""Plants defects in real tests, and counts how many a rule reports."""
+"""Plants defects in real projects, and counts how many a rule reports."""
 
 from __future__ import annotations
 
-import re
+import contextlib
+import tempfile
 from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
 from random import Random
-from typing import NamedTuple
 
-from spirolo.calibration.defects import Injector
-from spirolo.calibration.editing.document import CannotEditError, open_document
+from spirolo.calibration.defects.planting import (
+    NOT_A_SITE,
+    Injector,
+    InProject,
+    Planting,
+    planted,
+    sound_files,
+)
+from spirolo.calibration.editing.document import Document
 from spirolo.calibration.ledger import Plant
 from spirolo.calibration.manifest import Repository
 from spirolo.engine.analyze import analyze
+from spirolo.model.analysis import Finding
 from spirolo.model.errors import UnreadableError
 from spirolo.project.files import FileSource
 
-_TEST_FILES = {
-    "python": re.compile(r"(^|/)test_\w+\.py$"),
-    "javascript": re.compile(r"\.(test|spec)\.[cm]?[jt]sx?$"),
-}
-_MAY_NOT_RUN = re.compile(r"skip|xfail|\.only\b|\bx(it|describe)\b", re.IGNORECASE)
 _PER_REPOSITORY = 4
-_FILES_TRIED = 25
-_LARGEST_FILE = 30_000
-
-
-class _Planted(NamedTuple):
-    kind: str
-    text: str
-    first_line: int
-    last_line: int
 
 
 class _Overlay:
-    def __init__(self, source: FileSource, changed: dict[str, _Planted]) -> None:
-        self._source = source
-        self._changed = changed
+    def __init__(self, source: FileSource) -> None:
+        self.changed: dict[str, str | None] = {}
         self.identity = source.identity
+        self._source = source
 
     def paths(self) -> list[str]:
-        return self._source.paths()
+        every = {*self._source.paths(), *self.changed}
+        return [path for path in every if self.changed.get(path, "") is not None]
 
     def read(self, path: str) -> bytes:
-        return (
-            self._changed[path].text.encode() if path in self._changed else self._source.read(path)
-        )
+        if path not in self.changed:
+            return self._source.read(path)
+        if (text := self.changed[path]) is None:
+            raise UnreadableError("deleted")
+        return text.encode()
 
 
 class Injection:
     """Sites are picked by a seed and by their form, never by asking the rule."""
 
-    def __init__(self, rule: str, language: str, injectors: dict[str, Injector], seed: int) -> None:
+    def __init__(
+        self, rule: str, language: str, injectors: dict[str, Injector | InProject], seed: int
+    ) -> None:
         self.plants: list[Plant] = []
         self._rule = rule
         self._language = language
-        self._injectors = injectors
+        self._in_tests = {k: i for k, i in injectors.items() if not isinstance(i, InProject)}
+        self._in_project = {k: i for k, i in injectors.items() if isinstance(i, InProject)}
         self._seed = seed
-        self._planted: Counter[str] = Counter()
+        self._planted: Counter[str] = Counter(dict.fromkeys(injectors, 0))
 
     def plant_in(self, repository: Repository, source: FileSource) -> int:
-        random = Random(f"{self._seed} {repository.name}")
-        paths = sorted(p for p in source.paths() if _TEST_FILES[self._language].search(p))
-        changed: dict[str, _Planted] = {}
-        for path in random.sample(paths, min(len(paths), _FILES_TRIED)):
-            if len(changed) < _PER_REPOSITORY and (planted := self._plant(path, source, random)):
-                changed[path] = planted
-        if changed:
-            before, after = (self._lines(s, changed) for s in (source, _Overlay(source, changed)))
-            for path, (kind, _, first, last) in changed.items():
-                is_there = any(first <= line <= last for line in after[path])
-                caught = is_there and len(after[path]) > len(before[path])
-                self.plants.append(
-                    Plant(repository.name, repository.commit, path, first, kind, caught)
-                )
-        return len(changed)
+        overlay = _Overlay(source)
+        plantings = self._plant(overlay, source, Random(f"{self._seed} {repository.name}"))
+        if not plantings:
+            return 0
+        with tempfile.TemporaryDirectory(prefix="spirolo-") as cache:
+            before, after = (self._found(s, overlay, Path(cache)) for s in (source, overlay))
+        for kind, (_, path, first, last) in plantings:
+            old, new = ([f.span.line for f in found if f.path == path] for found in (before, after))
+            caught = len(new) > len(old) and any(first <= line <= last for line in new)
+            self.plants.append(Plant(repository.name, repository.commit, path, first, kind, caught))
+        return len(plantings)
 
-    def _plant(self, path: str, source: FileSource, random: Random) -> _Planted | None:
-        """Of the kinds that fit the file, the one planted least so far."""
-        try:
-            text = source.read(path).decode("utf-8-sig").replace("\r\n", "\n")
-            if len(text) > _LARGEST_FILE or _MAY_NOT_RUN.search(text):
-                return None
-            document = open_document(path, text)
-            for kind in sorted(self._injectors, key=self._planted.__getitem__):
-                if edits := [
-                    e for test in document.tests for e in self._injectors[kind](document, test)
-                ]:
-                    edit = random.choice(edits)
-                    edited = document.edited([edit])
-                    self._planted[kind] += 1
-                    # The editor may have put a line at the top.
-                    start = edited.index(edit.text + text[edit.end :][:200], edit.start)
-                    first = edited.count("\n", 0, start) + 1
-                    return _Planted(kind, edited, first, first + edit.text.count("\n"))
-        except (UnreadableError, UnicodeDecodeError, CannotEditError, RecursionError):
-            pass
-        return None
+    def _plant(
+        self, overlay: _Overlay, source: FileSource, random: Random
+    ) -> list[tuple[str, Planting]]:
+        """At each turn, of the kinds that fit, the one planted least so far. No file takes two."""
+        made: list[tuple[str, Planting]] = []
+        documents = sound_files(source, self._language, random) if self._in_tests else iter(())
+        sites = {kind: i.sites(source, random) for kind, i in self._in_project.items()}
+        while len(made) < _PER_REPOSITORY:
+            file = next(documents, None)
+            taken = {*overlay.changed, *(planting.path for _, planting in made)}
+            options = (
+                (kind, planting)
+                for kind in sorted(self._planted, key=self._planted.__getitem__)
+                for planting in (sites[kind] if kind in sites else self._in(file, kind, random))
+                if taken.isdisjoint({planting.path, *planting.files})
+            )
+            if chosen := next(options, None):
+                made.append(chosen)
+                overlay.changed.update(chosen[1].files)
+                self._planted[chosen[0]] += 1
+            elif file is None:
+                break
+        return made
 
-    def _lines(self, source: FileSource, changed: dict[str, _Planted]) -> dict[str, list[int]]:
-        findings = analyze(source, is_excluded=lambda path: path not in changed, jobs=1).findings
-        own = [finding for finding in findings if finding.rule == self._rule]
-        return {path: [f.span.line for f in own if f.path == path] for path in changed}
+    def _in(
+        self, file: tuple[str, Document] | None, kind: str, random: Random
+    ) -> Iterator[Planting]:
+        if file:
+            path, document = file
+            with contextlib.suppress(*NOT_A_SITE):
+                if edits := [e for t in document.tests for e in self._in_tests[kind](document, t)]:
+                    yield planted(path, document, random.choice(edits))
+
+    def _found(self, source: FileSource, overlay: _Overlay, cache: Path) -> list[Finding]:
+        """A defect inside a test needs only that file judged."""
+        analysis = analyze(
+            source,
+            is_excluded=lambda path: not self._in_project and path not in overlay.changed,
+            surveying={self._rule},
+            cache_folder=cache,
+            jobs=1,
+        )
+        return [finding for finding in analysis.findings if finding.rule == self._rule]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -23,11 +23,15 @@ def analyze(
     *,
     is_excluded: Callable[[str], bool] = lambda path: False,
     given: Given | None = None,
+    surveying: Container[str] | None = None,
     cache_folder: Path | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Analysis:
-    """An excluded file is not judged, but is still read when another file's test needs it."""
+    """An excluded file is not judged, but is still read when another file's test needs it.
+
+    `surveying` names the rules that look at the whole project. None means all.
+    """
     with _no_automatic_collection():
         project = Project(source)
         paths = [
@@ -40,7 +44,7 @@ def analyze(
         cache = Cache(cache_folder, source.identity)
         scans = Scans(project, cache, jobs or _usable_cores())
         scans.load(paths, progress)
-        analysis = Linker(project, scans, is_excluded).link(paths, given or Given())
+        analysis = Linker(project, scans, is_excluded).link(paths, given or Given(), surveying)
         cache.save()
         return analysis
 

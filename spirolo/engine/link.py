@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 
 from spirolo.engine import collect_javascript, collect_python, samples
 from spirolo.engine.answers import Answers
@@ -39,7 +39,7 @@ class Linker:
         self._answers = Answers(project, scans, self._symbols, self._runners)
         self._analysis = Analysis({})
 
-    def link(self, paths: list[str], given: Given) -> Analysis:
+    def link(self, paths: list[str], given: Given, surveying: Container[str] | None) -> Analysis:
         analysis = self._analysis
         sample_reasons = samples.reasons({p: self._scans[p] for p in paths}, self._project.files)
         for path in paths:
@@ -66,7 +66,8 @@ class Linker:
             given,
         )
         for rule in RULES.values():
-            self._survey(rule, survey)
+            if surveying is None or rule.id in surveying:
+                self._survey(rule, survey)
         for path in sorted(self._defects):
             analysis.findings.extend(findings_of(path, self._defects[path]))
         broken = self._project.files.broken

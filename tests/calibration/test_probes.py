@@ -14,7 +14,7 @@ import pytest
 
 from spirolo.calibration.ledger import Pointer
 from spirolo.calibration.probes import sandbox
-from spirolo.calibration.probes.run import PROBES, probe
+from spirolo.calibration.probes.run import has_probe, probe
 from spirolo.rules.catalog import RULES
 from spirolo.trust import status
 
@@ -94,7 +94,7 @@ def assert_tells_apart(run, true, false):
 
 
 def test_every_measured_rule_has_a_probe():
-    assert set(PROBES) == {row.rule for row in status.built_in().rows}
+    assert all(has_probe(row.rule) for row in status.built_in().rows if row.executed)
 
 
 RAISES = "with self.assertRaises(ValueError):\n"
@@ -325,7 +325,7 @@ def test_the_sandbox_has_loopback_only_and_keeps_its_writes(tmp_path):
         "socket.create_connection(server.getsockname())\n"
         "print([name for _, name in socket.if_nameindex() if name.startswith(('lo', 'e', 'w'))])"
     )
-    result = sandbox.run(checkout, f"{shlex.quote(sys.executable)} run.py", "run.py", code, 60)
+    result = sandbox.run(checkout, f"{shlex.quote(sys.executable)} run.py", {"run.py": code}, 60)
     assert result == (True, "['lo']\n", False)
     assert [(file.name, file.read_text()) for file in checkout.iterdir()] == [
         ("run.py", "original")
@@ -333,5 +333,4 @@ def test_the_sandbox_has_loopback_only_and_keeps_its_writes(tmp_path):
 
 
 def test_a_run_that_hangs_is_ended(tmp_path):
-    (tmp_path / "a.py").touch()
-    assert sandbox.run(tmp_path, "sleep 60", "a.py", "", 3).timed_out
+    assert sandbox.run(tmp_path, "sleep 60", {}, 3).timed_out

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from spirolo.calibration import manifest, rounds
-from spirolo.calibration.defects import INJECTORS
+from spirolo.calibration.defects import injectors_of
 from spirolo.calibration.editing.document import open_document
 from spirolo.rules.catalog import RULES
 from spirolo.trust import status
@@ -125,7 +125,12 @@ SOUND = {
 
 @pytest.mark.parametrize(
     ("rule", "language", "kind"),
-    [(*row, kind) for row, injectors in INJECTORS.items() for kind in injectors],
+    [
+        (rule, language, kind)
+        for rule in ("vacuous-assertion", "dead-assertion", "dead-skip", "duplicate-test")
+        for language in SOUND
+        for kind in injectors_of(rule, language)
+    ],
 )
 def test_each_injector_plants_its_kind(sandbox, rule, language, kind):
     path, text = SOUND[language]
@@ -133,7 +138,9 @@ def test_each_injector_plants_its_kind(sandbox, rule, language, kind):
     document = open_document(
         path, text.replace("{}", "@playwright/test" if is_on_a_page else "vitest")
     )
-    edits = [e for test in document.tests for e in INJECTORS[rule, language][kind](document, test)]
+    edits = [
+        e for test in document.tests for e in injectors_of(rule, language)[kind](document, test)
+    ]
     sandbox.write(path, document.edited(edits[:1]))
     findings = sandbox.report("--all")["findings"]
     assert [(finding["rule"], finding["kind"]) for finding in findings] == [(rule, kind)]
@@ -141,5 +148,5 @@ def test_each_injector_plants_its_kind(sandbox, rule, language, kind):
 
 def test_every_kind_of_a_measured_rule_has_an_injector():
     for rule in (RULES[row.rule] for row in status.built_in().rows):
-        planted = {kind for language in rule.languages for kind in INJECTORS[rule.id, language]}
+        planted = {kind for language in rule.languages for kind in injectors_of(rule.id, language)}
         assert planted == set(rule.kinds)

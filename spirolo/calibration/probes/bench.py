@@ -1,14 +1,17 @@
-"""What a probe works with: the finding's file, and a way to run it edited."""
+"""What a probe works with: the finding, its checkout, and a way to run it edited."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+import shlex
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from spirolo.calibration.editing.document import Document, Edit, Piece, need
+from spirolo.calibration.editing.document import Document, Edit, Piece, need, open_document
 from spirolo.calibration.ledger import Pointer, ProbeOutcome
+from spirolo.calibration.probes import sandbox
 from spirolo.calibration.probes.sandbox import Result
 
 MARKER = "spirolo-probe"
@@ -31,17 +34,35 @@ class UnsettledError(Exception):
 
 class Bench:
     def __init__(
-        self, document: Document, pointer: Pointer, execute: Callable[[str], Result], scratch: Path
+        self, pointer: Pointer, checkout: Path, command: str, seconds: float, scratch: Path
     ) -> None:
-        self.document = document
         self.pointer = pointer
+        self.checkout = checkout
+        self.command = command
         self.scratch = scratch
-        self.start = document.offset(pointer.line, pointer.column)
-        self.piece = document.inside(
-            self.start, document.offset(pointer.end_line, pointer.end_column)
-        )
-        self.failure = document.failure(MARKER)
-        self._execute = execute
+        self.last_output = ""
+        self._seconds = seconds
+
+    def text(self, path: str) -> str:
+        return (self.checkout / path).read_text(encoding="utf-8-sig")
+
+    @cached_property
+    def document(self) -> Document:
+        """The finding's file, for one that is Python or JavaScript."""
+        return open_document(self.pointer.path, self.text(self.pointer.path))
+
+    @cached_property
+    def start(self) -> int:
+        return self.document.offset(self.pointer.line, self.pointer.column)
+
+    @cached_property
+    def piece(self) -> Piece:
+        end = self.document.offset(self.pointer.end_line, self.pointer.end_column)
+        return self.document.inside(self.start, end)
+
+    @property
+    def failure(self) -> str:
+        return self.document.failure(MARKER)
 
     @property
     def test(self) -> Piece:
@@ -72,7 +93,16 @@ class Bench:
         return []
 
     def run(self, edits: Iterable[Edit]) -> Result:
-        result = self._execute(self.document.edited(edits))
+        return self.run_files({self.pointer.path: self.document.edited(edits)})
+
+    def run_files(self, files: Mapping[str, str], *targets: str) -> Result:
+        """`{file}` in the command becomes the targets, or else the finding's file."""
+        paths = shlex.join(targets or [self.pointer.path])
+        return self.execute(self.command.replace("{file}", paths), files)
+
+    def execute(self, command: str, files: Mapping[str, str]) -> Result:
+        result = sandbox.run(self.checkout, command, files, self._seconds)
+        self.last_output = result.output
         if result.timed_out:
             raise UnsettledError("inconclusive", "a run timed out")
         return result

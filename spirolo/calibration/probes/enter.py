@@ -1,6 +1,7 @@
 """The first process in a probe's namespaces: sets them up, then runs the command."""
 
 import fcntl
+import json
 import os
 import socket
 import struct
@@ -12,7 +13,7 @@ _SET_INTERFACE_FLAGS = 0x8914
 _UP_LOOPBACK_RUNNING = 0x1 | 0x8 | 0x40
 
 
-def enter(scratch: Path, checkout: str, path: str, command: str) -> int:
+def enter(scratch: Path, checkout: str, command: str) -> int:
     with socket.socket() as handle:
         fcntl.ioctl(
             handle, _SET_INTERFACE_FLAGS, struct.pack("16sH22x", b"lo", _UP_LOOPBACK_RUNNING)
@@ -24,10 +25,12 @@ def enter(scratch: Path, checkout: str, path: str, command: str) -> int:
     os.mkdir("work")
     layers = "lowerdir=lower,upperdir=upper,workdir=work,userxattr"
     subprocess.run(["mount", "-t", "overlay", "overlay", "-o", layers, checkout], check=True)
-    target = Path(checkout, path)
-    if not target.resolve().is_relative_to(checkout):
-        sys.exit(f"{path} leads out of the checkout")
-    target.write_bytes(Path("edited").read_bytes())
+    for path, text in json.loads(Path("edited").read_bytes()).items():
+        target = Path(checkout, path)
+        if not target.resolve().is_relative_to(checkout):
+            sys.exit(f"{path} leads out of the checkout")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_text(text, encoding="utf-8")
     Path("entered").touch()
     return subprocess.run(command, shell=True, cwd=checkout).returncode
 

@@ -2,49 +2,35 @@
 
 from __future__ import annotations
 
-import shlex
 import tempfile
-from collections.abc import Callable
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
-from spirolo.calibration.editing.document import CannotEditError, open_document
+from spirolo.calibration.editing.document import CannotEditError
 from spirolo.calibration.ledger import Pointer
-from spirolo.calibration.probes import (
-    dead_assertion,
-    dead_skip,
-    duplicate_test,
-    sandbox,
-    vacuous_assertion,
-)
 from spirolo.calibration.probes.bench import Bench, UnsettledError, Verdict
 
-PROBES: dict[str, Callable[[Bench], Verdict]] = {
-    "vacuous-assertion": vacuous_assertion.probe,
-    "dead-assertion": dead_assertion.probe,
-    "dead-skip": dead_skip.probe,
-    "duplicate-test": duplicate_test.probe,
-}
+
+def has_probe(rule: str) -> bool:
+    return find_spec(_module_of(rule)) is not None
 
 
 def probe(
     rule: str, pointer: Pointer, checkout: Path, command: str, seconds: float
 ) -> tuple[Verdict, str]:
     """The verdict, and the output of the last run. In the command, `{file}` is the test file."""
-    command = command.replace("{file}", shlex.quote(pointer.path))
-    outputs = [""]
+    with tempfile.TemporaryDirectory(prefix="spirolo-") as scratch:
+        bench = Bench(pointer, checkout, command, seconds, Path(scratch))
+        try:
+            verdict = import_module(_module_of(rule)).probe(bench)
+        except UnsettledError as error:
+            verdict = error.verdict
+        except (CannotEditError, UnicodeDecodeError) as error:
+            verdict = Verdict("inconclusive", str(error))
+    return verdict, bench.last_output
 
-    def execute(text: str) -> sandbox.Result:
-        result = sandbox.run(checkout, command, pointer.path, text, seconds)
-        outputs.append(result.output)
-        return result
 
-    try:
-        text = (checkout / pointer.path).read_text(encoding="utf-8-sig")
-        with tempfile.TemporaryDirectory(prefix="spirolo-") as scratch:
-            bench = Bench(open_document(pointer.path, text), pointer, execute, Path(scratch))
-            verdict = PROBES[rule](bench)
-    except UnsettledError as error:
-        verdict = error.verdict
-    except (CannotEditError, UnicodeDecodeError) as error:
-        verdict = Verdict("inconclusive", str(error))
-    return verdict, outputs[-1]
+def _module_of(rule: str) -> str:
+    """A rule's probe is the function `probe` of the module that is named after it."""
+    return f"{__package__}.{rule.replace('-', '_')}"

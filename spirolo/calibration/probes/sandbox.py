@@ -6,10 +6,12 @@ checkout, which stays at its own path, so that whatever was installed from it st
 
 from __future__ import annotations
 
+import json
 import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,12 +35,12 @@ class Result(NamedTuple):
     timed_out: bool = False
 
 
-def run(checkout: Path, command: str, path: str, text: str, seconds: float) -> Result:
-    """`text` stands in for the file at `path`."""
+def run(checkout: Path, command: str, files: Mapping[str, str], seconds: float) -> Result:
+    """`files` gives, by path, the texts that stand in for files or join them."""
     with tempfile.TemporaryDirectory(prefix="spirolo-", ignore_cleanup_errors=True) as folder:
         scratch = Path(folder)
-        (scratch / "edited").write_text(text, encoding="utf-8")
-        inner = [sys.executable, "-I", str(_ENTER), folder, str(checkout.resolve()), path, command]
+        (scratch / "edited").write_text(json.dumps(dict(files)), encoding="utf-8")
+        inner = [sys.executable, "-I", str(_ENTER), folder, str(checkout.resolve()), command]
         # Without CI, no runner refuses a focused test before it has run anything.
         environment = {name: value for name, value in os.environ.items() if name != "CI"}
         with (scratch / "output").open("w+", errors="replace") as output:

@@ -134,7 +134,7 @@ def probe(
     """
     from spirolo.calibration.ledger import Attempt
     from spirolo.calibration.probes.bench import Verdict
-    from spirolo.calibration.probes.run import PROBES
+    from spirolo.calibration.probes.run import has_probe
     from spirolo.calibration.probes.run import probe as probe_one
     from spirolo.report.text import plain
 
@@ -142,7 +142,7 @@ def probe(
         raise UsageError("give --checkout with --command, or --not-run")
     every = _unsettled(selection.rows(ledger, rules, language), (repository,))
     due = sorted((d for d in every if not ids or d.pointer.id in ids), key=lambda d: d.place)
-    if without := sorted({d.row.rule for d in due} - PROBES.keys()):
+    if without := sorted({d.row.rule for d in due if not has_probe(d.row.rule)}):
         raise UsageError(f"there is no probe for {', '.join(without)}; name others with --rule")
     for number, (_, row, pointer, _) in enumerate(due, 1):
         verdict, log = Verdict("not-run", not_run or ""), ""

@@ -96,17 +96,17 @@ def inject(
 ) -> None:
     """Plant defects of each kind in real tests, and record how many are reported."""
     from spirolo.calibration.clones import require
-    from spirolo.calibration.defects import INJECTORS
+    from spirolo.calibration.defects import injectors_of
     from spirolo.calibration.injection import Injection
     from spirolo.calibration.rounds import SEED
     from spirolo.engine.git_tree import GitTreeSource
 
     listed = selection.repositories(manifest, role)
     for row in selection.rows(ledger, rules, language):
-        if (row.rule, row.language) not in INJECTORS:
+        if not (injectors := injectors_of(row.rule, row.language)):
             output.remark(f"{row.rule}, {row.language}: it has no defects to plant")
             continue
-        injection = Injection(row.rule, row.language, INJECTORS[row.rule, row.language], SEED)
+        injection = Injection(row.rule, row.language, injectors, SEED)
         for repository in Random(SEED).sample(listed, len(listed)):
             if len(injection.plants) >= count:
                 break

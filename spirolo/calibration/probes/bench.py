@@ -134,9 +134,9 @@ class Bench:
         return Verdict("confirmed", "the probe left the test green, and the control turned it red")
 
 
-def from_runtime(name: str) -> str:
-    """Python code that gives this function of `runtime.py`, inside the project under test."""
-    runtime = str(Path(__file__).with_name("runtime.py"))
+def from_runtime(name: str, file: str = "runtime.py") -> str:
+    """Python code that gives this function of that file, inside the project under test."""
+    runtime = str(Path(__file__).with_name(file))
     return f"__import__('runpy').run_path({runtime!r})[{name!r}]"
 
 

@@ -1,89 +1,22 @@
-"""Both run the same project lines with the same arguments. An unrelated sibling does not.
-
-Each runs alone, in a process of its own, so that neither warms a cache for the other.
-"""
+"""Both run the same project lines with the same arguments. An unrelated sibling does not."""
 
 from __future__ import annotations
 
-import json
 import re
-import tempfile
-from pathlib import Path
-from typing import NamedTuple
 
-from spirolo.calibration.editing.document import CannotEditError, Edit, Piece, need
-from spirolo.calibration.editing.javascript import JavaScriptDocument
-from spirolo.calibration.probes.bench import Bench, UnsettledError, Verdict, from_runtime
+from spirolo.calibration.editing.document import CannotEditError, Piece, need
+from spirolo.calibration.probes.bench import Bench, Verdict
+from spirolo.calibration.probes.traces import Subject, compare, related_tests
 
-_HERE = Path(__file__).parent
-_NOT_TO_WRAP = re.compile(r"(require|import|\w+\.(do)?[mM]ock|\w+\.hoisted)$|Snapshot$")
-# Temporary paths hold the test's name, and addresses and clocks differ from run to run.
-_NOISE = re.compile(
-    rf"(/tmp|{re.escape(tempfile.gettempdir())})/[^'\"\\]*|0x[0-9a-f]+|\d{{9,}}(\.\d+)?"
-)
 _LAYOUT = re.compile(r"""[\s'"`(),]""")
-_NAME_IN_A_FOLDER = 30  # How much of a test's name pytest puts in its `tmp_path`.
-_MOST_RUNS = 6
-_SIBLINGS_TRIED = 3
-
-
-class _Subject(NamedTuple):
-    test: Piece
-    edits: list[Edit]
 
 
 def probe(bench: Bench) -> Verdict:
-    copy, original, others = _rows(bench) if bench.pointer.kind == "repeated-row" else _tests(bench)
-    names = _names(bench, copy.test, original.test)
-    traces: tuple[list[set[str]], list[set[str]]] = [], []
-    # More runs tell what differs from what merely varies, which two runs may show by chance.
-    for runs in range(1, _MOST_RUNS + 1):
-        for seen, subject in zip(traces, (copy, original), strict=True):
-            seen.append(_trace(bench, subject, names))
-        is_steady = runs > 2 and all(trace == seen[0] for seen in traces for trace in seen)
-        if is_steady or not _differ(*traces):
-            break
-    if _differ(*traces):
-        return Verdict("refuted", "the two run other lines, or with other arguments")
-    for other in others[:_SIBLINGS_TRIED]:
-        try:
-            if _differ(traces[0], [_trace(bench, other, names)]):
-                return Verdict("confirmed", "the two traces are equal, and a sibling's differs")
-        except UnsettledError:
-            continue
-    raise UnsettledError("inconclusive", "no sibling gave another trace")
+    subjects = _rows if bench.pointer.kind == "repeated-row" else related_tests
+    return compare(bench, *subjects(bench))
 
 
-def _names(bench: Bench, *tests: Piece) -> re.Pattern[str]:
-    """Left out of every trace alike, since one test's name may be part of what both pass on."""
-    titles = {bench.document.source(bench.document.title_of(test)).strip("'\"`") for test in tests}
-    names = {t[:size] for t in titles if t.startswith("test") for size in (None, _NAME_IN_A_FOLDER)}
-    choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    return re.compile(rf"({choices})(\[[^\]]*\])?" if names else "")
-
-
-def _differ(first: list[set[str]], second: list[set[str]]) -> bool:
-    """One always does something that the other never does."""
-    pairs = ((first, second), (second, first))
-    return any(set.intersection(*always) - set.union(*ever) for always, ever in pairs)
-
-
-def _tests(bench: Bench) -> tuple[_Subject, _Subject, list[_Subject]]:
-    document, copy = bench.document, bench.test
-    tests = document.tests
-    on_line = (
-        t
-        for t in tests
-        if document.line_of(document.title_of(t).start) in bench.pointer.related_lines
-    )
-    original = need(next(on_line, None), "test at the related line")
-    others = sorted(
-        (t for t in tests if t not in (copy, original)), key=lambda t: abs(t.start - copy.start)
-    )
-    return _Subject(copy, []), _Subject(original, []), [_Subject(test, []) for test in others]
-
-
-def _rows(bench: Bench) -> tuple[_Subject, _Subject, list[_Subject]]:
+def _rows(bench: Bench) -> tuple[Subject, Subject, list[Subject]]:
     document, copy = bench.document, bench.piece
     table = need(copy.parent, "a table")
     if table.role != "list":
@@ -96,11 +29,11 @@ def _rows(bench: Bench) -> tuple[_Subject, _Subject, list[_Subject]]:
     )
     test = need(table.around("test") or next(users, None), "test that uses the table")
 
-    def only(row: Piece) -> _Subject:
+    def only(row: Piece) -> Subject:
         """As often as there were rows, since a list of ids may have to match."""
         code = document.source(row)
         rows = ", ".join([f"({code})"] * len(table.children))
-        return _Subject(test, [table.replaced(f"[{rows}]")])
+        return Subject(test, [table.replaced(f"[{rows}]")])
 
     on_line = [
         r
@@ -125,47 +58,3 @@ def _first_line(bench: Bench, row: Piece) -> int:
     before = bench.document.text[: row.start].rstrip()
     has_own = row.role == "list" and before.endswith("(") and bench.document.is_python
     return bench.document.line_of(len(before) - 1 if has_own else row.start)
-
-
-def _trace(bench: Bench, subject: _Subject, names: re.Pattern[str]) -> set[str]:
-    output = bench.scratch / "trace"
-    output.write_text("")
-    edits = [
-        *bench.alone(subject.test),
-        *subject.edits,
-        *_tracing(bench, subject.test, str(output)),
-    ]
-    is_green = bench.run(edits).is_green
-    events = {_NOISE.sub("", names.sub("", event)) for event in output.read_text().splitlines()}
-    if not is_green or not events:
-        raise UnsettledError("not-run", "the test does not run green on its own")
-    return events
-
-
-def _tracing(bench: Bench, test: Piece, output: str) -> list[Edit]:
-    document = bench.document
-    if not isinstance(document, JavaScriptDocument):
-        title = document.title_of(test)
-        line = document.text.rfind("\n", 0, title.start) + 1
-        traced = f"{from_runtime('traced')}({output!r})"
-        return [Edit(line, line, f"{document.indent_at(title.start)}@{traced}\n")]
-    body = document.body_of(test)
-    settings = f"{json.dumps(output)}, {json.dumps(bench.pointer.path)}"
-    start = f"({(_HERE / 'trace.js').read_text()})({settings})"
-    edits = document.around(
-        body, f"const spirolo = {start}; try {{", "} finally { spirolo.end(); }"
-    )
-    for call in (piece for piece in body.walk() if piece.role == "call"):
-        callee, *arguments = call.children
-        for argument in () if _NOT_TO_WRAP.search(document.source(callee)) else arguments:
-            is_tag = argument.start == callee.end
-            if (
-                argument.role != "function"
-                and not is_tag
-                and not document.source(argument).startswith("...")
-            ):
-                edits += [
-                    Edit(argument.start, argument.start, "spirolo.note("),
-                    Edit(argument.end, argument.end, ")"),
-                ]
-    return edits

@@ -14,7 +14,10 @@
   session.connect();
   session.post("Profiler.enable");
   session.post("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
+  let hasEnded = false;
   const end = () => {
+    if (hasEnded) return;
+    hasEnded = true;
     session.post("Profiler.takePreciseCoverage", (error, coverage) => {
       for (const script of error ? [] : coverage.result) {
         const isOwn = script.url.includes(process.cwd()) && !script.url.includes("node_modules");

@@ -108,9 +108,10 @@ class Injection:
 
     def _found(self, source: FileSource, overlay: _Overlay, cache: Path) -> list[Finding]:
         """A defect inside a test needs only that file judged."""
+        is_local = all(injector.is_local for injector in self._in_project.values())
         analysis = analyze(
             source,
-            is_excluded=lambda path: not self._in_project and path not in overlay.changed,
+            is_excluded=lambda path: is_local and path not in overlay.changed,
             surveying={self._rule},
             cache_folder=cache,
             jobs=1,

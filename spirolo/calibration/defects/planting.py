@@ -46,6 +46,8 @@ class InProject(NamedTuple):
     """`sites` gives plantings in a seeded order. It is read only as far as one is needed."""
 
     sites: Callable[[Tree, Random], Iterator[Planting]]
+    is_local: bool = False
+    """The defect shows without judging the tests of any file that stays as it was."""
 
 
 Injector = Callable[[Document, Piece], Iterator[Edit]]

@@ -16,7 +16,7 @@ InFile = Callable[[Tree, str, str], Iterator[Planting]]
 """Gives each way to plant a defect, from a file's path and text."""
 
 
-def in_files(paths: str, holding: str, plant: InFile) -> InProject:
+def in_files(paths: str, holding: str, plant: InFile, *, is_local: bool = False) -> InProject:
     """One planting for each file whose path and text match these patterns."""
 
     def sites(tree: Tree, random: Random) -> Iterator[Planting]:
@@ -28,7 +28,7 @@ def in_files(paths: str, holding: str, plant: InFile) -> InProject:
                 if is_site and (plantings := list(plant(tree, path, text))):
                     yield random.choice(plantings)
 
-    return InProject(sites)
+    return InProject(sites, is_local)
 
 
 def spliced(path: str, text: str, start: int, end: int, new: str) -> Planting:

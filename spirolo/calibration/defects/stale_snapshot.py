@@ -145,7 +145,7 @@ def _injector(language: str, change: Callable[[_Pair], Iterator[Planting]]) -> I
                 if plantings := list(change(pair)):
                     yield random.choice(plantings)
 
-    return InProject(sites)
+    return InProject(sites, is_local=True)
 
 
 _CHANGES = {"no-test-file": _file_renamed, "no-test": _test_renamed, "not-taken": _check_removed}

@@ -167,13 +167,19 @@ INJECTORS: Injectors = {
     "python": {
         "never-started": _never_started,
         "undone-early": _block_ends_early,
-        "wrong-namespace": in_files(_PYTHON_TESTS, _PATCH_BY_NAME, _patched_where_defined),
+        "wrong-namespace": in_files(
+            _PYTHON_TESTS, _PATCH_BY_NAME, _patched_where_defined, is_local=True
+        ),
         **_BARE,
     },
     "javascript": {
         "undone-early": _restored_at_once,
-        "missing-module": in_files(_JAVASCRIPT_TESTS, _MODULE_MOCK, _path_from_elsewhere),
-        "never-loaded": in_files(_JAVASCRIPT_TESTS, _MODULE_MOCK, _module_left_behind),
+        "missing-module": in_files(
+            _JAVASCRIPT_TESTS, _MODULE_MOCK, _path_from_elsewhere, is_local=True
+        ),
+        "never-loaded": in_files(
+            _JAVASCRIPT_TESTS, _MODULE_MOCK, _module_left_behind, is_local=True
+        ),
         **_BARE,
     },
 }

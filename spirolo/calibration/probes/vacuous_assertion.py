@@ -11,6 +11,7 @@ from collections.abc import Callable
 
 from spirolo.calibration.editing.document import CannotEditError, Edit, Piece, need
 from spirolo.calibration.probes.bench import Bench, Verdict, from_runtime
+from spirolo.calibration.probes.checks import arguments_of, mapped, operands_of
 
 # Handled, so that only a check which looks at the promise can fail on it.
 _REJECTED = '((p) => (p.catch(() => {}), p))(Promise.reject(new Error("wrong")))'
@@ -34,7 +35,6 @@ _WRONG_FOR_MATCHER = {
     r"assertMultiLineEqual": _WRONG,
 }
 _A_COUNT = re.compile(r"^len\(|(\.\s*length!?|_count|\.\s*count\(\))$")
-_CONDITIONS = ("or", "and", "not", "compare")
 _HAS_EARLIER_MATCHER = re.compile(r"\.\s*(and|that|which|with|but)\s*\.")
 
 
@@ -108,51 +108,13 @@ def _false(bench: Bench, piece: Piece) -> Edit:
     return _instead(bench, piece, _false_literal(bench))
 
 
-def _mapped(bench: Bench, piece: Piece, function: str) -> Edit:
-    code = bench.document.source(piece)
-    return piece.replaced(
-        f"({function})(({code}))"
-        if bench.document.is_python
-        else f"Array.of(({code})).map({function})[0]"
-    )
-
-
 def _spoiled(bench: Bench, piece: Piece) -> Edit:
     """A wrong value of the same type, whatever that turns out to be at run time."""
     in_python = (
         "lambda v: False if v is True or v is False else dict.fromkeys(v) if type(v) is dict "
         f"else {from_runtime('spoil')}(v)"
     )
-    return _mapped(bench, piece, in_python if bench.document.is_python else _SPOIL)
-
-
-def _arguments(bench: Bench, check: Piece) -> list[Piece]:
-    """What a check is given, the subject first."""
-    if check.is_statement:
-        inner = check.children[0]
-        is_assert = bench.document.is_python and inner.start > check.start
-        return [inner] if is_assert else _arguments(bench, inner)
-    found: list[Piece] = []
-    while check.role in ("call", "member"):
-        base, *rest = check.children
-        if check.role == "member" and bench.document.source(rest[-1]) == "should":
-            return [base, *found]
-        if check.role == "call" and bench.document.source(base) != "require":
-            found = [*rest, *found]
-        check = base
-    return found
-
-
-def _operands(bench: Bench, piece: Piece) -> list[Piece]:
-    """What a check or a condition compares."""
-    conditions = [piece] if piece.role in _CONDITIONS else _arguments(bench, piece)
-    return [operand for condition in conditions for operand in _leaves(condition)]
-
-
-def _leaves(piece: Piece) -> list[Piece]:
-    if piece.role not in _CONDITIONS:
-        return [piece]
-    return [leaf for child in piece.children for leaf in _leaves(child)]
+    return mapped(bench, piece, in_python if bench.document.is_python else _SPOIL)
 
 
 def _is_the_whole_check(bench: Bench) -> bool:
@@ -170,7 +132,7 @@ def _is_the_whole_check(bench: Bench) -> bool:
 def _spoil_the_subject(bench: Bench) -> list[Edit]:
     """A constant has no value to make wrong: that it passes as it stands is the whole claim."""
     piece, document = bench.piece, bench.document
-    subjects = _operands(bench, piece)[:1] if _is_the_whole_check(bench) else [piece]
+    subjects = operands_of(bench, piece)[:1] if _is_the_whole_check(bench) else [piece]
     return [
         _spoiled(bench, subject)
         for subject in subjects
@@ -202,7 +164,7 @@ def _falsify_the_other_operands(bench: Bench) -> list[Edit]:
 def _take_the_worst_values(bench: Bench) -> list[Edit]:
     """No items for a count, and for anything else a value that is both false and negative."""
     piece = bench.piece
-    operands = [operand for operand in _operands(bench, piece) if operand.role != "literal"]
+    operands = [operand for operand in operands_of(bench, piece) if operand.role != "literal"]
     counts = [operand for operand in operands if _is_a_count(bench, operand)]
     if piece.role != "or":
         subject = need(next(iter(counts or operands), None), "a subject")
@@ -236,7 +198,7 @@ def _replace_the_value(bench: Bench) -> list[Edit]:
     check = source(bench.piece)
     a_number = 'int("73")' if bench.document.is_python else "Number(73)"
     wrong = next((v for name, v in _WRONG_FOR_MATCHER.items() if re.search(name, check)), a_number)
-    operands = _operands(bench, bench.piece)
+    operands = operands_of(bench, bench.piece)
     codes = [re.sub(r"""\sas\s.*|[\s'"`()!]""", "", source(operand)) for operand in operands]
     return [o.replaced(wrong) for o, code in zip(operands, codes, strict=True) if code == codes[0]]
 
@@ -255,7 +217,7 @@ def _disorder(bench: Bench) -> list[Edit]:
     if document.is_python:
         # No items, since a sort key may fail on wrong ones.
         emptied = f"lambda v: [] if isinstance(v, list) else {from_runtime('spoil')}(v)"
-        return [_mapped(bench, items, emptied)]
+        return [mapped(bench, items, emptied)]
     return document.before(bench.piece.statement, f";{document.source(items)}.reverse();")
 
 
@@ -276,7 +238,7 @@ def _unfinished(bench: Bench) -> list[Edit]:
         wrong = f"{from_runtime('wrong_mock')}({mock}, {name!r})"
         return [member.children[0].replaced(wrong)]
     # A spy's uncalled method has no value to make wrong.
-    subjects = _arguments(bench, piece)[:1] if _is_the_whole_check(bench) else []
+    subjects = arguments_of(bench, piece)[:1] if _is_the_whole_check(bench) else []
     if not subjects:
         return []
     matchers = document.text[subjects[0].end : piece.end]

@@ -25,6 +25,7 @@ _DEPTH_LIMIT = 4
 class MockCall(NamedTuple):
     expr: Expr
     is_by_real_name: bool
+    mock: Value
 
 
 class Trace:
@@ -42,6 +43,7 @@ class Trace:
         self.exposed: list[Value] = []
         self.mock_calls: list[MockCall] = []
         self.set_up: list[Expr] = []  # Where project code runs before anything is read back.
+        self.acts: list[Expr] = []  # The calls of the set-up whose results are unused.
         self.thrown: Value | None = None
         self.needs: list[Question] = []
         self.doubt: str | None = None
@@ -90,7 +92,7 @@ class Trace:
         if mock.kind == "foreign" and not self.file.contains(*_MAKES_MOCKS):
             self.doubt = f"`{call.base.brief}` is made in another file, and may be what is tested"
         is_by_real_name = not self.is_conditional and _is_by_real_name(call, mock)
-        self.mock_calls.append(MockCall(call, is_by_real_name))
+        self.mock_calls.append(MockCall(call, is_by_real_name, mock))
 
     def run_project_code(self, expr: Expr, given: list[Value]) -> None:
         """Allowed only while the test is still being set up."""
@@ -177,10 +179,14 @@ class Trace:
         expr, before = step.value, len(self.set_up)
         value = self.value(expr) if expr else Value("scalar")
         if expr and value.kind == "foreign":
-            # With its result unused, project code is the act or a checking helper.
             last = expr.unawaited()
-            if last.shape != "call" or any(e.node == last.node for e in self.set_up[before:]):
+            if last.shape != "call":
                 raise NotAnEchoError
+            if any(e.node == last.node for e in self.set_up[before:]):
+                # With its result unused, project code may be the act or a checking helper.
+                if step.block is not self.test.body or step.kind == "return" or self.exposed:
+                    raise NotAnEchoError
+                self.acts.append(last)
         return value if step.kind == "return" else None
 
     def _run_with(self, step: Step) -> Value | None:

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import re
+
 from spirolo.model.checks import Check
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr, brief
+from spirolo.model.questions import Asserts, Not
 from spirolo.model.rule import Doubt, Suspect
+from spirolo.rules import titles
 from spirolo.rules.weak_tests.mock_echo import intent
 from spirolo.rules.weak_tests.mock_echo.trace import Trace
 from spirolo.rules.weak_tests.mock_echo.values import NotAnEchoError
+
+_MAY_CHECK = re.compile(r"\b(assert|expect|check|verify|validate|ensure|should|must|wait|raise)")
 
 
 def judge(test: Declaration) -> Suspect | Doubt | None:
@@ -41,7 +47,7 @@ def _reads_a_name(check: Check) -> bool:
 
 def _of_mocks(trace: Trace, test: Declaration, first: Check) -> Suspect | None:
     if call := next((call.expr for call in trace.mock_calls if call.is_by_real_name), None):
-        if intent.is_about_replacing(test):
+        if intent.is_about_replacing(test) or not _are_mere_set_up(trace, trace.acts):
             return None
         name = call.base.brief
         return Suspect(
@@ -52,7 +58,8 @@ def _of_mocks(trace: Trace, test: Declaration, first: Check) -> Suspect | None:
             f"Leave `{name}` real and mock what it depends on, or call the code that uses it.",
             ((call.node, "this call reaches the mock"),),
         )
-    if not all(map(_only_builds, trace.set_up)):
+    acts = [expr for expr in trace.set_up if expr in trace.acts or not _only_builds(expr)]
+    if not _are_mere_set_up(trace, acts):
         return None
     call = trace.mock_calls[0].expr
     name = call.base.brief
@@ -64,6 +71,24 @@ def _of_mocks(trace: Trace, test: Declaration, first: Check) -> Suspect | None:
         "Give the mock to the code that the test is about, call that code, and check its result.",
         ((call.node, "the test calls the mock here"),),
     )
+
+
+def _are_mere_set_up(trace: Trace, acts: list[Expr]) -> bool:
+    """They check nothing, and are over before the test makes the mocks that it calls."""
+    if not acts:
+        return True
+    end = max(act.node.end_byte for act in acts)
+    for mock in (call.mock for call in trace.mock_calls):
+        made = mock.source if mock.kind == "mock" else None
+        if made is None or not end <= made.node.start_byte < trace.test.node.end_byte:
+            return False
+    for act in acts:
+        helper = act.base.function
+        if _MAY_CHECK.search(titles.words(act.method)) or (helper and helper.all_checks()):
+            return False
+        if origin := act.base.origin:
+            trace.needs.append(Not(Asserts(origin)))
+    return True
 
 
 def _only_builds(set_up: Expr) -> bool:

@@ -17,6 +17,13 @@ _NOTHING = (
     r"|initially|outside)\b|$)|(hides?|hidden|closed|invisible|not visible)"
     r"( itself)?( (when|if|for|on|in|by|while|until|unless|initially)\b|$)"
 )
+_DENIAL = re.compile(
+    r"\b(no|not|\w+n't|cannot|never|non|without|only|unless|until|before|zero|0|off|out)\b"
+    r"|\b(hid|clos|dismiss|remov|omit|skip|suppress|empty|absen|disappear|disabl|defer|delay|laz"
+    r"|exclud|block|prevent|gone|invisible|clear|collaps|missing|handle|ignor|nothing|null|none"
+    r"|undefined|fals|drop|wait|invalid|unknown|un\w+ed|redirect|den[yi]|initial|(does|do|is)nt)"
+)
+_SHOWS = re.compile(r"(should )?(render|show|display)s? ")
 _THE_WHOLE = re.compile(
     r"\b(component|children|child|content|modal|dialog|drawer|popover|popup|tooltip|overlay)s?\b"
 )
@@ -38,6 +45,8 @@ def is_about_nothing(test: Declaration, components: list[Expr], absent: Expr) ->
         return True
     if len(absent.args) == 1 and _MATCHES_ANYTHING.fullmatch(absent.args[0].text):
         return True
+    if only_affirms(test.title):
+        return False
     if _THE_WHOLE.search(_said_absent(test.title)):
         return True
     suites = (suite.title for suite in test.lineage() if _A_COMPONENT.fullmatch(suite.title))
@@ -47,6 +56,17 @@ def is_about_nothing(test: Declaration, components: list[Expr], absent: Expr) ->
         says_it_is_absent(test.title, name) or (looked_for and _name(name) == looked_for)
         for name in names
     )
+
+
+def only_affirms(title: str) -> bool:
+    """It is an English sentence in which nothing is said to be absent, whatever it names."""
+    words = titles.words(title)
+    is_english = all(char.isascii() for char in title if char.isalpha())
+    return is_english and words.count(" ") > 1 and _DENIAL.search(words) is None
+
+
+def promises_output(title: str) -> bool:
+    return only_affirms(title) and _SHOWS.match(titles.words(title)) is not None
 
 
 def says_it_is_absent(title: str, component: str) -> bool:

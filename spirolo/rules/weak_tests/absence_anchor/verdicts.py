@@ -34,7 +34,8 @@ def survey(survey: Survey) -> Iterator[Surveyed]:
 
 def _judge(survey: Survey, path: str, test: Unanchored) -> Defect | Unsure | None:
     file_name = path.rpartition("/")[2].partition(".")[0]
-    if intent.says_it_is_absent(test.test.rpartition(" > ")[2], file_name):
+    title = test.test.rpartition(" > ")[2]
+    if not intent.only_affirms(title) and intent.says_it_is_absent(title, file_name):
         return None
     effects = list(_with_helpers(survey, path, test.effects, set()))
     if any(effect.is_anchored for effect in effects) or not any(e.renders for e in effects):
@@ -42,7 +43,8 @@ def _judge(survey: Survey, path: str, test: Unanchored) -> Defect | Unsure | Non
     if unknown := next((effect.unknown for effect in effects if effect.unknown), None):
         reason = f"cannot tell whether `{unknown}` fails on an empty page"
         return Unsure("javascript", path, test.span.line, test.test, reason)
-    if not test.waits and any(_may_render_nothing(survey, path, c) for c in test.components):
+    components = () if test.waits or intent.promises_output(title) else test.components
+    if any(_may_render_nothing(survey, path, component) for component in components):
         reason = "the component can render nothing, which may be what the test is about"
         return Unsure("javascript", path, test.span.line, test.test, reason)
     if test.waits:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import builtins
 import contextlib
 import functools
 import gc
@@ -56,20 +57,21 @@ def wrong_mock(mock: Any, check: str) -> Any:
 def traced(output: str) -> Callable[[Any], Any]:
     """A decorator that writes down the project lines that a test runs, and what it passes them."""
 
-    def decorate(test: Any) -> Any:
-        @functools.wraps(test)
-        def run(*args: Any, **kwargs: Any) -> Any:
-            with _tracing(output, test.__code__.co_filename):
-                return test(*args, **kwargs)
+    return lambda test: _within(test, lambda: _tracing(output, test.__code__.co_filename))
 
-        @functools.wraps(test)
-        async def run_async(*args: Any, **kwargs: Any) -> Any:
-            with _tracing(output, test.__code__.co_filename):
-                return await test(*args, **kwargs)
 
-        return run_async if inspect.iscoroutinefunction(test) else run
+def _within(test: Any, context: Callable[[], Any]) -> Any:
+    @functools.wraps(test)
+    def run(*args: Any, **kwargs: Any) -> Any:
+        with context():
+            return test(*args, **kwargs)
 
-    return decorate
+    @functools.wraps(test)
+    async def run_async(*args: Any, **kwargs: Any) -> Any:
+        with context():
+            return await test(*args, **kwargs)
+
+    return run_async if inspect.iscoroutinefunction(test) else run
 
 
 @contextlib.contextmanager
@@ -116,3 +118,42 @@ def _shown(value: Any, depth: int = 3) -> Any:
     if depth and type(value) is dict:
         return [(_shown(key, 0), _shown(item, depth - 1)) for key, item in list(value.items())[:50]]
     return type(value).__name__
+
+
+def watched(output: str, control: str) -> Callable[[Any], Any]:
+    """A decorator that lists the functions which run once the test calls `spirolo_watch()`."""
+    # Taken now, since the test may patch them.
+    opened, write, close = os.open, os.write, os.close
+    planted = compile("def control(): pass\ncontrol()", control, "exec")
+
+    @contextlib.contextmanager
+    def watching() -> Iterator[None]:
+        seen = set()
+
+        def on_event(frame: Any, event: str, _: Any) -> None:
+            if event == "call":
+                seen.add(f"{frame.f_code.co_filename}\t{frame.f_code.co_name}\n")
+
+        def start() -> None:
+            sys.setprofile(on_event)
+            exec(planted, {})
+
+        vars(builtins)["spirolo_watch"] = start
+        try:
+            yield
+        finally:
+            sys.setprofile(None)
+            stream = opened(output, os.O_WRONLY | os.O_APPEND)
+            write(stream, "".join(seen).encode())
+            close(stream)
+
+    return lambda test: _within(test, watching)
+
+
+@contextlib.contextmanager
+def crashing(message: str) -> Iterator[None]:
+    """The work is still done, and its error gives way to an unrelated one."""
+    try:
+        yield
+    except Exception:
+        raise type("UnrelatedError", (Exception,), {})(message) from None

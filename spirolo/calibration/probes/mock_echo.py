@@ -1,0 +1,151 @@
+"""No project code lies between what the test wrote and its checks.
+
+From the call of the mock on (for `own-literal`, from the test's start) no function of the project
+runs, while one that is planted in the checkout is seen to. Then each plain value that the test
+reads from an import, a fixture or a real object is made wrong, and the test stays green.
+
+The project's code must run from the checkout, not from a copy that is installed elsewhere, and
+the runner must not collect coverage. JavaScript tests must run in Node.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+
+from spirolo.calibration.editing.document import Edit, Piece
+from spirolo.calibration.editing.javascript import JavaScriptDocument
+from spirolo.calibration.probes.bench import Bench, UnsettledError, Verdict, from_runtime
+from spirolo.calibration.probes.checks import is_a_check, mapped
+
+_CONTROL = "spirolo_control"
+_NOT_THE_PROJECT = re.compile(
+    r"(^|/)(site-packages|node_modules|tests?|__tests__|__mocks__|conftest\.py)(/|$)"
+)
+# Undoing a patch and collecting garbage call these.
+_HOUSEKEEPING = frozenset({"__setattr__", "__delattr__", "__del__"})
+_IMPORTS = re.compile(r"(import|from)\b|(const|let|var) [^=]+= (await import|require)\(")
+_BUILDS = re.compile(r"(?:const |let )?(\w+) = (?:new )?(?:\w+\.)*(?!\w*Mock)[A-Z]\w*\(")
+_OF_A_MOCK = re.compile(r"\.(mock|call_\w+|called\w*|callCount|await_\w+|return_value)\b")
+_ANOTHER_IN_PYTHON = (
+    "lambda v: (not v) if v is True or v is False else v + 1 if isinstance(v, (int, float)) "
+    "else v + '~' if isinstance(v, str) else v"
+)
+_ANOTHER_IN_JAVASCRIPT = (
+    '(v) => typeof v === "boolean" ? !v : ["number", "string"].includes(typeof v) ? v + 1 : v'
+)
+
+
+def probe(bench: Bench) -> Verdict:
+    opening = _opening(bench)
+    if ran := _project_functions(bench, opening):
+        if called := ran & _callees(bench, opening):
+            return Verdict("refuted", f"the test calls the project's real `{min(called)}`")
+        raise UnsettledError("inconclusive", f"the project's `{min(ran)}` ran, maybe as set-up")
+    verdict = bench.stays_green([_wrong_values(bench)], bench.failing_instead())
+    if verdict.outcome == "refuted":
+        raise UnsettledError("inconclusive", "the test needs a value that it did not write")
+    return Verdict("confirmed", "no project code ran, and wrong outside values left it green")
+
+
+def _opening(bench: Bench) -> Piece:
+    """The statement that calls the mock, or else the test's body."""
+    document = bench.document
+    body = document.body_of(bench.test)
+    lines = bench.pointer.related_lines[:1] if bench.pointer.kind != "own-literal" else ()
+    calls = (p for p in body.walk() if p.role == "call" and document.line_of(p.start) in lines)
+    call = next(calls, None)
+    return call.statement if call and body.role == "block" else body
+
+
+def _project_functions(bench: Bench, opening: Piece) -> set[str]:
+    output, root = bench.scratch / "watch", bench.checkout.resolve()
+    output.write_text("")
+    edits = _watching(bench, opening, str(output), str(root / _CONTROL))
+    if not bench.run([*bench.alone(bench.test), *edits]).is_green:
+        raise UnsettledError("not-run", "the test is not green with the others switched off")
+    rows = (line.partition("\t") for line in output.read_text().splitlines())
+    seen = {
+        (path.removeprefix(f"{root}/"), name.rpartition(".")[2])
+        for path, _, name in rows
+        if path.startswith(f"{root}/")
+    }
+    if (_CONTROL, "control") not in seen:
+        raise UnsettledError("inconclusive", "the control was not seen to run")
+    return {
+        name
+        for path, name in seen
+        if path not in (_CONTROL, bench.pointer.path) and not _NOT_THE_PROJECT.search(path)
+    } - _HOUSEKEEPING
+
+
+def _watching(bench: Bench, opening: Piece, output: str, control: str) -> list[Edit]:
+    document, test = bench.document, bench.test
+    body = document.body_of(test)
+    settings = f"{json.dumps(output)}, {json.dumps(control)}"
+    if document.is_python:
+        title = document.title_of(test)
+        line = document.text.rfind("\n", 0, title.start) + 1
+        decorator = f"{document.indent_at(title.start)}@{from_runtime('watched')}({settings})\n"
+        first = body.children[0] if opening is body else opening
+        return [Edit(line, line, decorator), *document.before(first, "spirolo_watch()")]
+    assert isinstance(document, JavaScriptDocument)
+    made = f"const spirolo = ({Path(__file__).with_name('watch.js').read_text()})({settings});"
+    start, end = "spirolo.start();", "} finally { spirolo.end(); }"
+    if opening is body:
+        return document.around(body, f"{made} {start} try {{", end)
+    return [*document.around(body, f"{made} try {{", end), *document.before(opening, start)]
+
+
+def _callees(bench: Bench, opening: Piece) -> set[str]:
+    """A call inside another may only build its argument, unless that other is a check."""
+    calls = [
+        piece
+        for piece in bench.test.walk()
+        if piece.role == "call" and piece.start >= opening.start and not is_a_check(bench, piece)
+    ]
+    return {
+        bench.document.source(call.children[0]).rpartition(".")[2]
+        for call in calls
+        if not any(outer in calls for outer in call.outward() if outer is not call)
+    }
+
+
+def _wrong_values(bench: Bench) -> list[Edit]:
+    document, test = bench.document, bench.test
+    outside, code = _outside_names(bench), document.source(test)
+    another = _ANOTHER_IN_PYTHON if document.is_python else _ANOTHER_IN_JAVASCRIPT
+    return [
+        mapped(bench, piece, another)
+        for piece in document.body_of(test).walk()
+        if piece.role in ("name", "member")
+        and re.fullmatch(r"[\w.]+", read := document.source(piece))
+        and read.partition(".")[0] in outside
+        and _is_read_as_a_whole(bench, piece)
+        and not _OF_A_MOCK.search(read)
+        and not re.search(rf"\b{re.escape(read)}\s*(:[^=\n]+)?=[^=]", code)
+    ]
+
+
+def _outside_names(bench: Bench) -> set[str]:
+    """Imports, parameters, and the objects that the test builds from a class."""
+    document, test = bench.document, bench.test
+    statements = [*document.root.children, *(p for p in test.walk() if p.is_statement)]
+    imports = [s for s in statements if _IMPORTS.match(document.source(s))]
+    declared = [piece for statement in imports for piece in statement.walk()]
+    names = set(re.findall(r"\w+", " ".join(document.source(p) for p in declared)))
+    if document.is_python:
+        names |= {document.source(child) for child in test.children if child.role == "name"}
+    return {*names, *_BUILDS.findall(document.source(test))} - {"self"}
+
+
+def _is_read_as_a_whole(bench: Bench, piece: Piece) -> bool:
+    """Not a part of a longer name, a callee, a tag or a name that is being declared."""
+    document, parent = bench.document, piece.parent
+    if parent is None or parent.role in ("member", "function"):
+        return False
+    if parent.role == "call" and parent.children[0] is piece:
+        return False
+    is_declared = re.search(r"(\b(new|as|for|del) |</?)$", document.text[: piece.start][-5:])
+    return not is_declared and not _IMPORTS.match(document.source(piece.statement))

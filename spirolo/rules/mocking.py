@@ -15,6 +15,10 @@ MockKind = Literal["bare", "patch", "spy", "module"]
 """A `bare` mock replaces nothing by itself. A `spy` calls the original until told otherwise."""
 Library = Literal["mock", "mocker", "monkeypatch", "jest", "vi", "sinon", "node"]
 
+MODULE_ENDING = r"(?:/index)?(?:\.[cm]?[jt]sx?)?"
+TIMER_FUNCTION = r"(?:set|clear)(?:Timeout|Interval|Immediate)|\w+AnimationFrame"
+"""A stand-in for one of these on a fake clock goes with that clock."""
+
 # Each pattern opens with a literal, which makes the search fast.
 _PYTHON_SITES = (
     re.compile(rb"patch(?:\.\w+)?(?=\()"),
@@ -66,6 +70,9 @@ _CONFIGURING = {
         r"|reset(History|Behavior)?"
     ),
 }
+_FAKES_EVERY_CALL = re.compile(
+    r"mock(?:Implementation|(?:Return|Resolved|Rejected)Value|ReturnThis)"
+)
 _BOUND_BY_WITH = re.compile(rb"\s+as\s+([\w.]+)")
 
 
@@ -181,6 +188,16 @@ def unconfigured(expr: Expr) -> Expr:
     while configuring.fullmatch(expr.method) and (receiver := expr.receiver):
         expr = receiver
     return expr
+
+
+def fakes_every_call(call: Expr) -> bool:
+    """It gives a Jest or Vitest spy a result that lasts until the spy is reset or restored."""
+    return _FAKES_EVERY_CALL.fullmatch(call.method) is not None
+
+
+def module_stem(specifier: str) -> str:
+    """The same for each way to spell one module."""
+    return re.sub(f"^node:|{MODULE_ENDING}$", "", specifier)
 
 
 def _calls(file: SourceFile) -> Iterator[Expr]:

@@ -18,7 +18,15 @@ from spirolo.rules.flaky.flake_candidate.tracing import (
     steps_with,
 )
 from spirolo.rules.flow import statement_call
-from spirolo.rules.mocking import Mock, mock_made_by, mocks_in, unconfigured
+from spirolo.rules.mocking import (
+    TIMER_FUNCTION,
+    Mock,
+    fakes_every_call,
+    mock_made_by,
+    mocks_in,
+    module_stem,
+    unconfigured,
+)
 
 _SET_UPS = frozenset({"setUp", "asyncSetUp", "setUpClass", "setup_method", "setup_class"})
 _FREEZERS = frozenset({"freezegun.freeze_time", "time_machine.travel"})
@@ -27,14 +35,10 @@ _FAKE_CLOCKS = re.compile(
     r"|^test\.mock\.timers\.enable$|^mockdate\.set$|^@sinonjs/fake-timers\.install$"
 )
 _REAL_CLOCK = r"use(?:Real|Fake)Timers|\.(?:restore|uninstall|reset)\b"
-_REPLACES = re.compile(r"mock(?:ReturnValue|ResolvedValue|RejectedValue|Implementation)")
 _RESTORES_ALL = r"(?:restore|reset)AllMocks|resetModules|isolateModules"
 _RESETTING = ("restoreMocks", "resetMocks", "mockReset", "resetModules")
 _SETS_A_MEMBER = re.compile(rb"(?:[\w$]+|\([\w$. ]+\))\.[\w$.]+\s*=")
-_OF_THE_CLOCK = re.compile(
-    r"\b(?:(?:set|clear)(?:Timeout|Interval|Immediate)|\w+AnimationFrame|(?:Date|performance)\.now)$"
-)
-_SPELLING = re.compile(r"^node:|(?:/index)?(?:\.[cm]?[jt]sx?)?$")
+_OF_THE_CLOCK = re.compile(rf"\b(?:{TIMER_FUNCTION}|(?:Date|performance)\.now)$")
 _PER_REQUEST = re.compile(r"(?:flask|quart)\.(?:g|request|session|current_app)\b")
 _OUTPUT = re.compile(r"\b(?:console|log|logging)\b|process\.std(?:out|err)|[lL]ogger\b")
 
@@ -142,7 +146,7 @@ def _spied(mock: Mock) -> Suspicion | None:
     if not (owner and member and whole) or unconfigured(whole).node != mock.call.node:
         return None
     is_stub = mock.library == "sinon" and mock.kind == "patch"
-    if not (is_stub or any(_REPLACES.fullmatch(link.method) for link in whole.chain())):
+    if not (is_stub or any(map(fakes_every_call, whole.chain()))):
         return None
     if not _is_shared(owner) or not is_change(step):
         return None
@@ -197,6 +201,4 @@ def _is_shared(owner: Expr) -> bool:
         return False
     is_loaded_once = binding.step.function.kind == "module"
     mocked = (mock.target or "" for mock in mocks_in(file) if mock.kind == "module")
-    return is_loaded_once and _SPELLING.sub("", module) not in {
-        _SPELLING.sub("", m) for m in mocked
-    }
+    return is_loaded_once and module_stem(module) not in map(module_stem, mocked)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from spirolo.rules.merge_gate.fail_closed_setup.gaps import in_code
+from spirolo.rules.mocking import MODULE_ENDING, TIMER_FUNCTION, fakes_every_call, module_stem
 
 if TYPE_CHECKING:
     from spirolo.model.declarations import Declaration
@@ -14,14 +15,12 @@ if TYPE_CHECKING:
     from spirolo.model.source import SourceFile
 
 _SPY = re.compile(rb"s(?:pyOn|tub)\(")
-_REPLACES = re.compile(r"mock(Implementation|(Return|Resolved|Rejected)Value|ReturnThis)")
 _UNDOES = (
     b"estoreAllMocks", b"mockRestore", b"restore(", b"resetModules", b"isolateModules", b"using ",
 )  # fmt: skip
 _RESTORES = re.compile(rb"restoreAllMocks|(?:sinon|[sS]andbox)\.restore\b")
 _RESETS = re.compile(rb"resetAllMocks")
-_OF_THE_CLOCK = re.compile(r"(?:set|clear)(?:Timeout|Interval|Immediate)|\w+AnimationFrame|now")
-_EXTENSION = r"(?:/index)?(?:\.[cm]?[jt]sx?)?"
+_OF_THE_CLOCK = re.compile(f"{TIMER_FUNCTION}|now")
 _ROOT_HOOK = re.compile(rb"^(?:after|before)Each\(", re.MULTILINE)
 _UI_LIBRARIES = (b"@testing-library/", b"@vue/test-utils", b"vitest-browser-", b"enzyme")
 # Each starts with a fixed word, which makes the search quick.
@@ -110,7 +109,7 @@ def _leaked_spies(file: SourceFile) -> Iterator[tuple[str, int]]:
 def _replacing_spy(call: Expr) -> Expr | None:
     """A spy that only watches does a later test little harm."""
     is_sinons = call.method == "stub"
-    spy = call if is_sinons else call.receiver if _REPLACES.fullmatch(call.method) else None
+    spy = call if is_sinons else call.receiver if fakes_every_call(call) else None
     owner = spy and spy.receiver
     if not spy or not owner or len(spy.args) < 2 or not spy.args[1].string:
         return None
@@ -138,7 +137,7 @@ def _outlives(target: Expr, file: SourceFile) -> bool:
     module = (links[-1].origin or "").rpartition("|")[0]
     if module in ("", "@") or "(" in (links[-1].origin or "") or binding.writes > 1:
         return False
-    stem = (re.escape(re.sub(f"^node:|{_EXTENSION}$", "", module)) + _EXTENSION).encode()
+    stem = (re.escape(module_stem(module)) + MODULE_ENDING).encode()
     return re.search(rb"""[mM]ock\w*\([^,)]*["'`:]%s["'`]""" % stem, file.source) is None
 
 

@@ -163,7 +163,7 @@ def _domain(call: Expr, rank: int) -> Sequence[Any] | None:
     if not name.startswith(("random.", "Math.random")) or call.fields:
         return None
     if name == "random.choice" and args:
-        return _items(args[0])
+        return args[0].string or _items(args[0])
     bounds = [bound for arg in args if (bound := number(arg)) is not None and abs(bound) < 2**53]
     if len(bounds) != len(args):
         return None

@@ -30,7 +30,7 @@ _CONFIG = {
     "python": re.compile(r"(^|/)(pytest\.ini|pyproject\.toml|tox\.ini|setup\.cfg)$"),
     "javascript": re.compile(r"(^|/)(jest|vitest)\.config\.\w+$"),
 }
-_NEW_PACKAGES = {"python": 2, "javascript": 1}  # Python has fewer kinds to fill a repository with.
+_NEW_PACKAGES = 2
 _BOUNDARY = re.compile(r"(^|/)(package\.json|pyproject\.toml|pytest\.ini)$")
 _PYTEST_SECTION = re.compile(r"^\[(tool[.:])?pytest", re.MULTILINE)
 _TOOLING = re.compile(r"(^|/)(tox\.ini|noxfile\.py|Makefile)$|^\.github/workflows/")
@@ -76,7 +76,7 @@ def _sites(gap: _Gap) -> InProject:
                 yield from _in_place(gap, _Below(tree, config, configs), random)
         # A run from the top may take the new package's tests too, under its own guard.
         if not any(re.search(gap.guard, text_of(tree, c), re.M) for c in configs if "/" not in c):
-            yield from islice(_in_new_package(gap, tree, random), _NEW_PACKAGES[gap.language])
+            yield from islice(_in_new_package(gap, tree, random), _NEW_PACKAGES)
 
     return InProject(sites)
 
@@ -126,10 +126,22 @@ def _in_new_package(gap: _Gap, tree: Tree, random: Random) -> Iterator[Planting]
         with contextlib.suppress(*NOT_A_SITE):
             if exposed := gap.exposed(document, random):
                 package = gap.package(exposed, random)
-                package[f"tests/{posixpath.basename(path)}"] = exposed
+                package[f"tests/{posixpath.basename(path)}"] = _moved(exposed, path)
                 home = f"contrib/addon_{random.randrange(10**6)}"
                 files: dict[str, str | None] = {f"{home}/{p}": t for p, t in package.items()}
                 yield Planting(files, next(iter(files)), 1, 20)
+
+
+def _moved(test: str, old_path: str) -> str:
+    """A script's relative paths still lead to the same files from the new package's tests."""
+    if old_path.endswith(".py"):
+        return test
+    folder = posixpath.dirname(old_path)
+    return re.sub(
+        r"""(?<=["'])\.\.?(/[^"'\n]*)?(?=["'])""",
+        lambda relative: "../../../" + posixpath.normpath(posixpath.join(folder, relative[0])),
+        test,
+    )
 
 
 def _marked(document: Document, random: Random) -> str | None:

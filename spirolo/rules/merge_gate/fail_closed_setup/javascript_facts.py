@@ -15,9 +15,7 @@ if TYPE_CHECKING:
     from spirolo.model.source import SourceFile
 
 _SPY = re.compile(rb"s(?:pyOn|tub)\(")
-_UNDOES = (
-    b"estoreAllMocks", b"mockRestore", b"restore(", b"resetModules", b"isolateModules", b"using ",
-)  # fmt: skip
+_UNDOES_SOME = (b"mockRestore", b"restore(", b"resetModules", b"isolateModules", b"using ")
 _RESTORES = re.compile(rb"restoreAllMocks|(?:sinon|[sS]andbox)\.restore\b")
 _RESETS = re.compile(rb"resetAllMocks")
 _OF_THE_CLOCK = re.compile(f"{TIMER_FUNCTION}|now")
@@ -89,8 +87,9 @@ def gather(file: SourceFile) -> Facts | None:
 
 
 def _leaked_spies(file: SourceFile) -> Iterator[tuple[str, int]]:
-    if not file.contains(b"spyOn(", b"sinon.stub(") or file.contains(*_UNDOES):
+    if not file.contains(b"spyOn(", b"sinon.stub(") or file.contains(b"estoreAllMocks"):
         return
+    undoes_some = file.contains(*_UNDOES_SOME)
     tests = {file.test_at(node) for _, node in in_code(_SPY, file)}
     for step, test in (*file.steps_in_tests["expression"], *file.steps_in_tests["assign"]):
         node = step.node
@@ -102,6 +101,8 @@ def _leaked_spies(file: SourceFile) -> Iterator[tuple[str, int]]:
         for expr in () if step.is_inside("try") else step.expressions():
             is_given = expr.node.parent is not None and expr.node.parent.type == "arguments"
             spy = None if is_given else _replacing_spy(expr)
+            if spy and undoes_some and not _is_out_of_reach(spy, file):
+                continue
             if spy and _outlives(spy.args[0], file) and _is_left(spy, test, file):
                 yield f"{spy.args[0].brief}.{spy.args[1].string}", node.start_point[0] + 1
 
@@ -115,6 +116,14 @@ def _replacing_spy(call: Expr) -> Expr | None:
         return None
     is_spy = (owner.name, spy.method) in (("jest", "spyOn"), ("vi", "spyOn"), ("sinon", "stub"))
     return spy if is_spy else None
+
+
+def _is_out_of_reach(spy: Expr, file: SourceFile) -> bool:
+    """It is on a global, no variable keeps it, and nothing else in the file names its method."""
+    if spy.method != "spyOn" or spy.step.kind != "expression" or spy.args[0].chain()[-1].binding:
+        return False
+    method = re.escape(spy.args[1].string or "").encode()
+    return len(re.findall(rb"\b%s\b" % method, file.source)) == 1
 
 
 def replacing(member: str) -> str:

@@ -1,4 +1,4 @@
-"""Loosens the only check of a test. The test keeps its title."""
+"""Loosens the only check of a test."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from spirolo.calibration.editing.document import Document, Edit, Piece
 
 _LOOKS_UP = re.compile(r"(^|\.)_?(get|find|search|query|lookup|is|has)(?![a-z])\w*$")
 _EXPECTS_AN_ERROR = re.compile(r"(pytest\.raises|self\.assertRaises(Regex)?)\(")
-_NAMES_THE_ERROR = re.compile(r"(?:toThrow(?:Error)?|to\.throw|rejectedWith)\((\w+Error)\)")
+_THROWS = re.compile(r"(?<!\.not)(?<!\.not\.to)\.(toThrow(Error)?|throw|rejectedWith)$")
 
 
 def _words(text: str) -> set[str]:
@@ -19,13 +19,14 @@ def _words(text: str) -> set[str]:
 
 
 def _exists_only(document: Document, test: Piece) -> Iterator[Edit]:
-    """Where the title gives the expected value: it has each of the literal's words."""
+    """Where the test's own title speaks of the result, or has a word of the expected value."""
     for act in acts(document, test):
         stated = _words(document.source(act.check.expected))
         title = _words(document.source(document.title_of(test)))
-        if not stated or not stated <= title or stated & {"true", "false", "none", "null"}:
+        is_stated = bool(stated) and not title.isdisjoint({*stated, "return", "returns"})
+        if not is_stated or stated <= {"true", "false", "none", "null", "undefined"}:
             continue
-        if "undefined" in stated or _LOOKS_UP.search(document.source(act.call.children[0])):
+        if _LOOKS_UP.search(document.source(act.call.children[0])):
             continue
         actual = document.source(act.check.actual)
         if document.is_python:
@@ -47,14 +48,19 @@ def _any_exception(document: Document, test: Piece) -> Iterator[Edit]:
 
 
 def _any_throw(document: Document, test: Piece) -> Iterator[Edit]:
-    """Where the title names the class."""
-    title = document.source(document.title_of(test))
+    """What the check asked of the error moves to the title, as the name of a class."""
+    title = document.title_of(test)
     for statement in document.body_of(test).children:
-        named = _NAMES_THE_ERROR.search(document.text, statement.start, statement.end)
-        if named and named[1] in title and is_only_check(document, test, statement):
-            code = document.source(statement)
-            if ".not." not in code:
-                yield statement.replaced(code.replace(named[0], named[0].replace(named[1], "")))
+        call = next((piece for piece in statement.walk() if piece.role == "call"), None)
+        if not call or len(call.children) != 2 or not is_only_check(document, test, statement):
+            continue
+        matcher, wanted = call.children
+        if _THROWS.search(document.source(matcher)):
+            named = re.fullmatch(r"\w+Error", document.source(wanted))
+            renamed = f'"throws a {named[0] if named else "ValidationError"} for bad input"'
+            yield Edit(
+                title.start, call.end, f"{renamed}{document.text[title.end : matcher.end]}()"
+            )
 
 
 def _closing_constant(document: Document, test: Piece) -> Iterator[Edit]:

@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from spirolo.model.errors import UnreadableError
 from spirolo.model.rule import Defect, Unsure
 from spirolo.model.statements import Function, Step
+from spirolo.project.files import folder_of
 from spirolo.project.javascript_aliases import Aliases
 from spirolo.project.javascript_loads import JavaScriptLoads, Module
+from spirolo.project.layout import JAVASCRIPT_SUFFIXES
 from spirolo.project.runners.javascript import settings_for
 from spirolo.project.runners.javascript_settings import Settings
 from spirolo.project.survey import Survey
@@ -19,6 +22,7 @@ from spirolo.rules.unused_tests.unused_mock.facts import ModuleMock, Open, site_
 
 _AUTO_IMPORTERS = ("nuxt", "unplugin-auto-import", "unplugin-vue-components", "wxt", "umi")
 _INLINING = (("server", "deps", "inline"), ("deps", "inline"), ("browser", "enabled"))
+_NAMING = (*JAVASCRIPT_SUFFIXES, ".json", ".vue", ".svelte", ".astro", ".mdx", ".coffee")
 _BUILT = re.compile(r"(^|/)(dist|build|out|generated|gen|\.\w[\w-]*)(/|$)|\.generated")
 
 
@@ -85,18 +89,45 @@ class Modules:
             self._aliases[settings] = Aliases(settings)
         search = Search(self._loads, path, mocks, self._aliases[settings])
         search.run([path, *(file.path for file in settings.set_up_files if file.path)])
-        for mock, module in search.unloaded():
+        for mock, found in search.unloaded():
+            module = found._replace(kind="missing") if self._overshoots(found) else found
             if mock.is_a_guard and module.kind != "missing":
                 continue
             doubt = _doubt_of(mock, module, settings)
             # Where a file is missing, what else the test may load does not matter.
             if module.kind != "missing" or mock.is_virtual:
                 doubt = doubt or search.doubt or self._doubt_of_set_up(settings, path)
+                doubt = doubt or self._doubt_of_aliases(settings, module, path)
             yield mock, mock.site.unsure(path, doubt) if doubt else _defect(path, mock, module)
 
+    def _overshoots(self, module: Module) -> bool:
+        """The path climbs out of the project, and would name a file if it stopped at the top."""
+        if module.kind != "unknown" or not module.name.startswith("../"):
+            return False
+        return self._loads.module(f"./{module.name.lstrip('./')}", "").kind == "file"
+
+    def _may_be_named(self, module: Module, test: str) -> bool:
+        """An import or an alias that leads to a file spells its name somewhere."""
+        if module.kind != "file" or "/index." in f"/{module.name}":
+            return True
+        files = self._project.files
+        folder = folder_of(module.name)
+        name = module.name[len(folder) :].partition(".")[0]
+        others = (p for p in files.paths if p.endswith(_NAMING) and p != module.name)
+        nearest_first = sorted(others, key=lambda other: not other.startswith(folder))
+        # The test file names it once, in the mock.
+        try:
+            return any(files.raw(p).count(name.encode()) > (p == test) for p in nearest_first)
+        except UnreadableError:
+            return True
+
+    def _doubt_of_aliases(self, settings: Settings, module: Module, test: str) -> str:
+        is_known = self._aliases[settings].is_whole and settings.get("resolver").is_unset
+        if is_known or not self._may_be_named(module, test):
+            return ""
+        return "the runner's aliases are computed"
+
     def _doubt_of_set_up(self, settings: Settings, path: str) -> str:
-        if not (self._aliases[settings].is_whole and settings.get("resolver").is_unset):
-            return "the runner's aliases are computed"
         if not all(file.name for file in settings.set_up_files):
             return "the runner's set-up files are computed"
         if any(self._loads.depends_on(name, path) for name in _AUTO_IMPORTERS):

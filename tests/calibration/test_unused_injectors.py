@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from spirolo.calibration.cases import MemorySource
 from spirolo.calibration.defects import injectors_of
 from spirolo.calibration.defects.planting import InProject, planted, sound_files
 from spirolo.engine.analyze import analyze
@@ -53,30 +54,21 @@ KINDS = [
 ]
 
 
-class Project:
-    identity = "shop"
-
-    def __init__(self, files):
-        self.files = {path: text for path, text in files.items() if text is not None}
-
-    def paths(self):
-        return list(self.files)
-
-    def read(self, path):
-        return self.files[path].encode()
+def project(changes):
+    files = (PROJECT | changes).items()
+    return MemorySource({path: text.encode() for path, text in files if text is not None})
 
 
 @pytest.mark.parametrize(("rule", "language", "kind"), KINDS)
 def test_the_plant_is_of_its_kind(tmp_path, rule, language, kind):
     injector = injectors_of(rule, language)[kind]
     if isinstance(injector, InProject):
-        planting = next(injector.sites(Project(PROJECT), Random(0)))
+        planting = next(injector.sites(project({}), Random(0)))
     else:
-        path, document = next(sound_files(Project(PROJECT), language, Random(0)))
+        path, document = next(sound_files(project({}), language, Random(0)))
         planting = planted(path, document, next(injector(document, document.tests[0])))
     analysis = analyze(
-        Project(PROJECT | planting.files),
-        is_excluded=lambda path: False,
+        project(planting.files),
         surveying={rule},
         cache_folder=tmp_path,
         jobs=1,

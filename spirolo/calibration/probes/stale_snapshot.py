@@ -137,6 +137,7 @@ def _without_other_skips(document: Document, head: str) -> Iterator[Edit]:
     for call in document.root.walk():
         if call.role in ("call", "test") and call.children[1:]:
             callee, title = map(document.source, call.children[:2])
-            is_fixed = call.children[1].role == "literal" and not re.search(r"[$\\]", title)
-            if _SKIPPED.fullmatch(callee) and is_fixed and title[1:-1] not in head:
+            is_fixed = call.children[1].role == "literal" and not re.search(r"[$\\]|.`.", title)
+            may_own_it = re.search(rf"(`|> ){re.escape(title[1:-1])} (>|\d)", head)
+            if _SKIPPED.fullmatch(callee) and is_fixed and not may_own_it:
                 yield call.replaced(f'{_declarer(document.text)}("in place of a skip", () => {{}})')

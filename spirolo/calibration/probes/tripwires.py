@@ -12,6 +12,8 @@ from collections.abc import Callable
 from typing import Any
 
 _WATCHED = "_spirolo_watched"
+_INSPECTING = ("inspect", "functools", "asyncio.coroutines", "pkgutil")
+_PATCHING = ("unittest.mock", "mock.mock", "_pytest.monkeypatch", "<run_path>")
 _OPERATIONS = (
     "call bool len iter next contains getitem setitem enter exit aenter aexit await aiter eq ne lt "
     "le gt ge add radd sub rsub mul rmul truediv rtruediv int float index str format fspath "
@@ -108,7 +110,10 @@ def failing_patch(log: str, springs: bool) -> Callable[[Any], Any]:
 def _tripwire(log: str, replacement: Any) -> Any:
     def attribute(_: Any, name: str) -> Any:
         """Another patch may look into it, and so may tools that inspect every module."""
-        by_mock = sys._getframe(1).f_globals.get("__name__") in ("unittest.mock", "pkgutil")
+        frame = sys._getframe(1)
+        while frame.f_back and frame.f_globals.get("__name__") in _INSPECTING:
+            frame = frame.f_back
+        by_mock = frame.f_globals.get("__name__") in _PATCHING
         return getattr(replacement, name) if by_mock or name.startswith("__") else _spring(log)
 
     ways = {f"__{name}__": lambda *_, **__: _spring(log) for name in _OPERATIONS.split()}

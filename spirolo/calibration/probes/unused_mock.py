@@ -1,7 +1,9 @@
 """Make the mock throw when it is used: the tests stay green, and nothing uses it.
 
 The control uses the same mock on purpose. Each use is also logged, in case the code swallows the
-error. For a mock in a `conftest.py`, `{file}` becomes several test files.
+error. For a mock in a `conftest.py`, `{file}` becomes several test files. Other tests are
+switched off, so unused snapshots must not fail the command: give Jest 30 `-u`, and syrupy
+`--snapshot-warn-unused`.
 """
 
 from __future__ import annotations

@@ -61,13 +61,16 @@ def text_of(tree: Tree, path: str) -> str:
     return tree.read(path).decode("utf-8-sig").replace("\r\n", "\n")
 
 
-def sound_files(tree: Tree, language: str, random: Random) -> Iterator[tuple[str, Document]]:
+def sound_files(
+    tree: Tree, language: str, random: Random, holding: str = ""
+) -> Iterator[tuple[str, Document]]:
     """Some test files, by lot, in which nothing is switched off."""
     paths = sorted(filter(_TEST_FILES[language].search, tree.paths()))
     for path in random.sample(paths, min(len(paths), _FILES_TRIED)):
         try:
             text = text_of(tree, path)
-            if len(text) <= _LARGEST_FILE and not _MAY_NOT_RUN.search(text):
+            is_fit = len(text) <= _LARGEST_FILE and re.search(holding, text)
+            if is_fit and not _MAY_NOT_RUN.search(text):
                 yield path, open_document(path, text)
         except NOT_A_SITE:
             continue

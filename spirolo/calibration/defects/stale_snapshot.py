@@ -29,6 +29,11 @@ _STORE = {
     "javascript": re.compile(r"(.*?)__snapshots__/([^/]+\.[cm]?[jt]sx?)\.snap"),
 }
 _TAKES_ONE = re.compile(r"(?s)assert .*== snapshot|expect\(.*\)\.toMatchSnapshot\(\);?")
+# Python is slow to parse, so only short files with a likely check are tried.
+_CONVERTIBLE = {
+    "python": r"""(?s)\A(?!.{4000}).*\ndef test.*?\n    assert [^\n]* == ['"\d]""",
+    "javascript": "",
+}
 _SUITE = re.compile(r"""describe\(\s*(['"])([^'"\\]*)\1\s*,""")
 
 
@@ -94,7 +99,7 @@ def _stored(tree: Tree, language: str, random: Random) -> Iterator[_Pair]:
 
 
 def _converted(tree: Tree, language: str, random: Random) -> Iterator[_Pair]:
-    for path, document in sound_files(tree, language, random):
+    for path, document in sound_files(tree, language, random, _CONVERTIBLE[language]):
         convert = _to_syrupy if document.is_python else _to_jest
         options = [option for test in document.tests for option in convert(document, test)]
         folder, name = posixpath.split(path)

@@ -32,6 +32,12 @@ _RUNS_ITSELF = re.compile(
 _CAN_FAIL = re.compile(
     r"\bexit\b|exitCode|\bthrow\b|reject|exec(File)?Sync|execa|\bzx\b|promisify|assert"
 )
+# A statement of the top level that spells its command out, and keeps no result.
+_BARE_SPAWN = re.compile(
+    r"""(?<=[;\n]\n)spawnSync\((?P<words>["'][\w-]+["'],\s*\[(\s*["'][^"'\\]*["'],?)*\s*\])"""
+    r"""(,\s*\{\s*stdio: ["']inherit["'],?\s*\})?\);?\s*(//.*)?$""",
+    re.MULTILINE,
+)
 _RUNNERS_OWN_SCRIPT = re.compile(r"\bbin/(jest|_?mocha|vitest)(\.m?js)?$")
 _DECLARES_A_TEST = re.compile(r"^[ \t]*(await )?(test|it|describe)\(", re.MULTILINE)
 _NAMED_FOR_TESTS = re.compile(r"test|spec|e2e|jest|mocha|cover", re.IGNORECASE)
@@ -156,6 +162,13 @@ def _javascript(path: str, command: Command, machine: Machine) -> Status:
     wrapped = command.words[2 if command.words[0] == "node" else 1 :]
     if starts_programs and "process.argv" in text and wrapped and machine.knows(wrapped[0]):
         return machine.run(command.running(*wrapped))
+    bare = _BARE_SPAWN.search(text) if starts_programs and not _CAN_FAIL.search(text) else None
+    if bare and len(re.findall(r"\b(?:spawn|exec|fork)\w*\(|chdir", text)) == 1:
+        words = re.findall(r"""["']([^"']*)["']""", bare["words"])
+        place = Related(path, text.count("\n", 0, bare.start()) + 1, " ".join(words))
+        status = machine.run(command.through(place).running(*words))
+        machine.scenario.drop(status, Loss("script", place))
+        return OK
     if match is None or not _NAMED_FOR_TESTS.search(path):
         may_test = match or (
             starts_programs and package_scripts.may_be_started_by(text, command, machine)

@@ -105,6 +105,7 @@ class _Commands:
     """Everything that CI runs."""
 
     def __init__(self, project: Project) -> None:
+        self._project = project
         self._launches = project.launches
 
     def apply(self, threshold: Threshold) -> bool:
@@ -114,7 +115,7 @@ class _Commands:
 
     def may_hide_one_like(self, call: RunnerCall) -> bool:
         language = suites.language_of(call)
-        return unfollowed.may_run_unit_tests(self._launches) or any(
+        return unfollowed.may_run_unit_tests(self._project, language) or any(
             _may_have_more_options(other)
             for other in self._launches.in_ci
             if suites.language_of(other) == language

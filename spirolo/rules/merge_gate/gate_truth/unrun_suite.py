@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import RunnerCall
+from spirolo.model.records import Language
 from spirolo.model.rule import Defect, Surveyed, Unsure
 from spirolo.model.wording import counted
 from spirolo.project.files import folder_of, folders_above
@@ -36,6 +37,10 @@ class _Suite(NamedTuple):
     """Where the fix goes."""
     name: str
 
+    @property
+    def language(self) -> Language:
+        return "python" if self.paths[0].endswith(".py") else "javascript"
+
 
 def find(survey: Survey, every: list[Fate]) -> Iterator[Surveyed]:
     if not any(fate.gates for fate in every):
@@ -44,10 +49,11 @@ def find(survey: Survey, every: list[Fate]) -> Iterator[Surveyed]:
     # The innermost configuration is a file's own.
     calls = sorted(survey.project.selections.by_config, key=lambda call: -len(call.folder))
     unrun = [suite for call in calls for suite in search.unrun_in(call)]
-    if not unfollowed.may_run_unit_tests(survey.project.launches):
-        running = next(fate.trace.step.hops[-1] for fate in every if fate.gates)
-        yield from (_defect(suite, running, survey) for suite in unrun)
-    elif unrun:
+    languages = {suite.language for suite in unrun}
+    hidden = {name for name in languages if unfollowed.may_run_unit_tests(survey.project, name)}
+    running = next(fate.trace.step.hops[-1] for fate in every if fate.gates)
+    yield from (_defect(suite, running, survey) for suite in unrun if suite.language not in hidden)
+    if unrun := [suite for suite in unrun if suite.language in hidden]:
         first, more = unrun[0], f" (and {counted(len(unrun) - 1, 'other suite')})" * bool(unrun[1:])
         reason = f"only a command that was not followed may run the tests {first.name}{more}"
         yield Unsure("ci", first.place.path, first.place.line, None, reason)

@@ -79,7 +79,7 @@ class _Site(NamedTuple):
             runs = {step.extents["run"]: step for step in steps if "run" in step.extents}
             for (start, end, column), step in sorted(runs.items(), reverse=True):
                 opening, indent = lines[start - 1][:column], " " * column
-                if step is self.step:
+                if path == self.path and step.extents == self.step.extents:
                     body = [f"{indent}  {line}" for line in script.rstrip().split("\n")]
                     new = [f"{opening}run: |", *body, *[indent + setting] * bool(setting)]
                     first, last = start, start + len(new) - 1
@@ -95,19 +95,22 @@ class _Site(NamedTuple):
 _Plant = Callable[[_Site, Random], Planting | None]
 
 
-@lru_cache(maxsize=1)
+_loaded = lru_cache(maxsize=128)(load)
+
+
 def _workflows(tree: Tree) -> dict[str, Entries]:
     found = {}
     for path in sorted(filter(WORKFLOW.match, tree.paths())):
         with contextlib.suppress(*NOT_A_SITE):
-            found[path] = load(text_of(tree, path))
+            found[path] = _loaded(text_of(tree, path))
     return found
 
 
 def _sites(tree: Tree) -> Iterator[_Site]:
     for path, workflow in _workflows(tree).items():
         events = workflow.get("on", "")
-        if not re.search("pull_request|push", str(events)) or "'tags'" in str(events):
+        is_for_tags = list(workflow.part("on").part("push")) == ["tags"]
+        if "pull_request" not in events and ("push" not in events or is_for_tags):
             continue
         for name, job in workflow.part("jobs").parts():
             on_linux = not re.search("(?i)windows", str(job.get("runs-on"))) and (
@@ -139,7 +142,7 @@ def _in_project(plant: _Plant, *, ends_the_gate: bool) -> InProject:
                 if planting := plant(site, random):
                     yield planting
 
-    return InProject(plantings)
+    return InProject(plantings, is_local=True)
 
 
 def _written(*forms: str) -> _Plant:
@@ -225,7 +228,9 @@ def _threshold(site: _Site, _: Random) -> Planting | None:
             if found and runner in script and not re.search("(?i)coverage", text):
                 line = text.count("\n", 0, found.end()) + 1
                 edited = f"{text[: found.end()]}{setting}\n{text[found.end() :]}"
-                return Planting({**site.running(f"npx {runner}").files, path: edited}, path, line, line)
+                return Planting(
+                    {**site.running(f"npx {runner}").files, path: edited}, path, line, line
+                )
     return None
 
 

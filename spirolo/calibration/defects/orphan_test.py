@@ -1,4 +1,7 @@
-"""Puts a sound test where no runner takes it."""
+"""Puts a sound test where no runner takes it.
+
+A planted file comes with its sound neighbour, unchanged, so that the two are judged together.
+"""
 
 from __future__ import annotations
 
@@ -84,8 +87,12 @@ def _method_of_a_class_with_init(document: Document, test: Piece) -> str | None:
 
 def _made_async(document: Document, test: Piece) -> str | None:
     owner = test.parent and test.parent.parent
-    is_plain_case = owner and re.match(r"class \w+\((unittest\.)?TestCase\)", document.source(owner))
-    is_unittests = re.search(r"(?m)^(import unittest$|from unittest import .*TestCase)", document.text)
+    is_plain_case = owner and re.match(
+        r"class \w+\((unittest\.)?TestCase\)", document.source(owner)
+    )
+    is_unittests = re.search(
+        r"(?m)^(import unittest$|from unittest import .*TestCase)", document.text
+    )
     is_site = is_plain_case and is_unittests and _plain(document, test)
     return f"async {document.source(test)}" if is_site else None
 
@@ -128,10 +135,12 @@ def _moved(language: str, rename: Callable[[str], str]) -> InProject:
         for path, document in sound_files(tree, language, random):
             if any(any(equalities(document, test)) for test in document.tests):
                 new = posixpath.join(posixpath.dirname(path), rename(posixpath.basename(path)))
-                yield Planting({new: document.text}, new, 1, document.text.count("\n") + 1)
+                yield Planting(
+                    {new: document.text, path: document.text}, new, 1, document.text.count("\n") + 1
+                )
                 return
 
-    return InProject(plantings)
+    return InProject(plantings, is_local=True)
 
 
 def _with_unittest_alone(added: Callable[[str], tuple[str, str]]) -> InProject:
@@ -142,13 +151,13 @@ def _with_unittest_alone(added: Callable[[str], tuple[str, str]]) -> InProject:
         settings = "\n".join(text_of(tree, p) for p in paths if _RUNNER_SETTINGS.match(p))
         if "pytest" in settings or not re.search(r"-m unittest|manage\.py test", settings):
             return
-        for sound, _ in sound_files(tree, "python", random):
+        for sound, document in sound_files(tree, "python", random):
             if f"{posixpath.dirname(sound)}/__init__.py" in paths:
                 path, text = added(posixpath.dirname(sound))
-                yield Planting({path: text}, path, 1, text.count("\n"))
+                yield Planting({path: text, sound: document.text}, path, 1, text.count("\n"))
                 return
 
-    return InProject(plantings)
+    return InProject(plantings, is_local=True)
 
 
 def _below_the_glob(tree: Tree, random: Random) -> Iterator[Planting]:
@@ -159,7 +168,8 @@ def _below_the_glob(tree: Tree, random: Random) -> Iterator[Planting]:
         for path, document in sound_files(tree, "javascript", random):
             if re.fullmatch(rf"{found[3]}/[^/]+/[^/]+{re.escape(found[4])}", path):
                 new = f"{posixpath.dirname(path)}/rounding/totals{found[4]}"
-                files: dict[str, str | None] = {"package.json": edited, new: document.text}
+                files: dict[str, str | None] = dict.fromkeys((path, new), document.text)
+                files["package.json"] = edited
                 yield Planting(files, new, 1, document.text.count("\n") + 1)
                 return
 
@@ -204,6 +214,6 @@ INJECTORS: Injectors = {
         "unselected-file": _moved(
             "javascript", lambda name: re.sub(r"\.(test|spec)\.", r".more.\1s.", name)
         ),
-        "unquoted-globstar": InProject(_below_the_glob),
+        "unquoted-globstar": InProject(_below_the_glob, is_local=True),
     },
 }

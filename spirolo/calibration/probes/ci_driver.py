@@ -69,7 +69,8 @@ def _run(step: dict[str, Any], exported: dict[str, str], shared: dict[str, str])
         **dict.fromkeys(("GITHUB_WORKSPACE", "CI_PROJECT_DIR", "SPIROLO_ROOT"), os.getcwd()),
         **dict.fromkeys(("HOME", "RUNNER_TEMP"), "/tmp"),
         **dict.fromkeys(("CI", "GITHUB_ACTIONS"), "true"),
-        **{"RUNNER_OS": "Linux", "GITHUB_EVENT_NAME": "pull_request"},
+        "RUNNER_OS": "Linux",
+        "GITHUB_EVENT_NAME": "pull_request",
         **exported,
         **step["environment"],
         **shared,
@@ -94,7 +95,7 @@ def _run(step: dict[str, Any], exported: dict[str, str], shared: dict[str, str])
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(shell.pid, signal.SIGKILL)
     lines = files["ENV"].read_text().splitlines()
-    exported.update(line.split("=", 1) for line in lines if "=" in line[1:])
+    exported.update(line.partition("=")[::2] for line in lines if "=" in line[1:])
     calls = [json.loads(line) for line in log.read_text().splitlines()]
     return {"status": status, "calls": calls, "output": output.read_text(errors="replace")[-600:]}
 

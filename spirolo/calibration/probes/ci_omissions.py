@@ -58,7 +58,9 @@ def threshold(pipeline: Pipeline) -> Verdict:
         other
         for other in pipeline.paths
         if _folder(other) in folders
-        and (other.endswith(_PYTHON_SETTINGS) if is_python else re.search(r"(jest|vite)\S*\.", other))
+        and (
+            other.endswith(_PYTHON_SETTINGS) if is_python else re.search(r"(jest|vite)\S*\.", other)
+        )
     ]
     texts = map(pipeline.bench.text, {path, *settings})
     if measuring or any(map(_MEASURES_ALWAYS.search, texts)):
@@ -108,7 +110,9 @@ def empty_run(pipeline: Pipeline) -> Verdict:
             result = pipeline.bench.execute(_really(pipeline, call, call.words[1:]), {})
             is_empty = result.is_green and re.search("No test(s| files) found", result.output)
             if is_empty and _listed(pipeline, call, ()):
-                return Verdict("confirmed", "the call passed with no test, and a plain one has some")
+                return Verdict(
+                    "confirmed", "the call passed with no test, and a plain one has some"
+                )
     return Verdict("inconclusive", "no call of that line was seen to pass with no test")
 
 

@@ -20,7 +20,9 @@ from spirolo.calibration.probes.ci_steps import Reader, Step
 _PLAN = ".spirolo-plan.json"
 _HOLDS_COMMANDS = re.compile(r"(^|/)(package\.json|\w*[mM]akefile|[^./]+)$|\.(sh|bash|mk)$")
 _WORD = re.compile(r"(?<![\w./-])(?:(?:\./)?[\w.][\w./-]*bin/)?[a-z][\w.+-]{0,40}")
-_ALWAYS = "python python3 node npm npx pnpm yarn uv poetry pytest jest vitest mocha tox coverage git"
+_ALWAYS = (
+    "python python3 node npm npx pnpm yarn uv poetry pytest jest vitest mocha tox coverage git"
+)
 _LARGEST_SCRIPT = 100_000
 
 
@@ -95,7 +97,10 @@ class Pipeline:
             "stub": Path(__file__).with_name("ci_stub.py").read_text(encoding="utf-8"),
             "commands": self._commands,
             "environment": environment,
-            "steps": [{**step._asdict(), "lines": None} for step in steps],
+            "steps": [
+                {**step._asdict(), "lines": None, "environment": dict(step.environment)}
+                for step in steps
+            ],
         }
         driver = [sys.executable, "-IS", str(Path(__file__).with_name("ci_driver.py")), _PLAN]
         result = self.bench.execute(shlex.join(driver), {**(files or {}), _PLAN: json.dumps(plan)})

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import product
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from spirolo.calibration.editing.workflows import WORKFLOW, Entries, load
@@ -28,7 +29,7 @@ class Step(NamedTuple):
     script: str = ""
     shell: str = ""
     folder: str = ""
-    environment: Values = {}
+    environment: Values = MappingProxyType({})
     first_line: int = 0
     """The script's, or 0 if its lines are not the file's."""
     uses: str = ""
@@ -100,7 +101,9 @@ class Reader:
             variables = {k[4:]: v for k, v in values.items() if k.startswith("env.")}
             inputs, uses = step.part("with"), step.get("uses", "")
             script = step.get("run") or inputs.get("run") or inputs.get("command")
-            action = next(self._checkout.glob(f"{uses}/action.y*ml"), None) if _is_local(uses) else None
+            action = (
+                next(self._checkout.glob(f"{uses}/action.y*ml"), None) if _is_local(uses) else None
+            )
             if action and (home := action.relative_to(self._checkout).as_posix()) != path:
                 read = self._load(home)
                 values |= _defaults(read.part("inputs")) | self._named("inputs.", inputs, values)

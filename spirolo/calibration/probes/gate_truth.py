@@ -94,7 +94,7 @@ def _with_failure(
         detail = f"{step.place} ended with status 0 when {call.words[0]} failed, which alone gave 1"
         return Verdict("confirmed", detail)
     # What a stub does not print or write may be what turned the step red.
-    is_by_stubs = green.status != 0 or failed.status != 1 or UNKNOWN in step.script
+    is_by_stubs = green.status != 0 or failed.status not in (1, 2) or UNKNOWN in step.script
     if is_by_stubs or call.role != "runner" or call.is_guessed:
         return Verdict("inconclusive", "the step failed, but the stubs may be why")
     return Verdict("refuted", f"{step.place} failed when {call.words[0]} did, and only then")

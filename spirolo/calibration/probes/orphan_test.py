@@ -36,10 +36,7 @@ def _of_test(bench: Bench) -> Verdict:
     failing = [edit for test in lost for edit in _failing(bench, test)]
     inside = {piece for test in lost for piece in (*test.walk(), *test.outward())}
     others = [
-        edit
-        for test in document.tests
-        if test not in inside
-        for edit in _failing(bench, test)
+        edit for test in document.tests if test not in inside for edit in _failing(bench, test)
     ]
     before, probed = bench.run([]), bench.run(failing)
     if _shows(probed.output):
@@ -81,7 +78,7 @@ def _failing(bench: Bench, test: Piece) -> list[Edit]:
 
 def _shows(output: str) -> bool:
     """As an error, and not in code that the runner quotes."""
-    return f"Error: {MARKER}" in re.sub(r"\x1b\[[\d;]*m", "", output)
+    return bool(re.search(f"[Ee]rror: '?{MARKER}", re.sub(r"\x1b\[[\d;]*m", "", output)))
 
 
 def _of_file(bench: Bench) -> Verdict:

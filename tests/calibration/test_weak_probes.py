@@ -18,6 +18,7 @@ PYTHON_ECHOES = [
     ("patched-subject", PATCHED.format("double"), "refuted"),
     ("called-mock", "Table(1).sort()\n" + MOCKED.format("return_value=2"), "confirmed"),
     ("called-mock", MOCKED.format("wraps=double"), "inconclusive"),
+    ("called-mock", "a = Mock(return_value=2)(double(1))\n«assert a == 2»", "inconclusive"),
     ("own-literal", "a = {'b': 2}\n«assert a['b'] == 2»", "confirmed"),
     ("own-literal", "a = {'b': double(1)}\n«assert a['b'] == 2»", "refuted"),
     ("own-literal", "«assert shop.__name__ == 'shop'»", "inconclusive"),

@@ -14,7 +14,7 @@ import json
 import re
 from pathlib import Path
 
-from spirolo.calibration.editing.document import Edit, Piece
+from spirolo.calibration.editing.document import Edit, Piece, need
 from spirolo.calibration.editing.javascript import JavaScriptDocument
 from spirolo.calibration.probes.bench import Bench, UnsettledError, Verdict, from_runtime
 from spirolo.calibration.probes.checks import is_a_check, mapped
@@ -53,10 +53,11 @@ def _opening(bench: Bench) -> Piece:
     """The statement that calls the mock, or else the test's body."""
     document = bench.document
     body = document.body_of(bench.test)
-    lines = bench.pointer.related_lines[:1] if bench.pointer.kind != "own-literal" else ()
+    if bench.pointer.kind == "own-literal" or body.role != "block":
+        return body
+    lines = bench.pointer.related_lines[:1]
     calls = (p for p in body.walk() if p.role == "call" and document.line_of(p.start) in lines)
-    call = next(calls, None)
-    return call.statement if call and body.role == "block" else body
+    return need(next(calls, None), "a call of the mock in the test").statement
 
 
 def _project_functions(bench: Bench, opening: Piece) -> set[str]:

@@ -86,6 +86,18 @@ class Sandbox:
         return self.git("rev-parse", "HEAD")
 
 
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item):
+    """A guarantee whose test is skipped, or is expected to fail, proves nothing."""
+    report = yield
+    if report.skipped:
+        page = (item.config.rootpath / "docs/guarantees.md").read_text(encoding="utf-8")
+        if f"`{item.nodeid.partition('[')[0]}`" in page:
+            report.outcome, report.longrepr = "failed", "docs/guarantees.md names this test"
+            vars(report).pop("wasxfail", None)
+    return report
+
+
 @pytest.fixture(autouse=True)
 def cache_folder(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("cache")

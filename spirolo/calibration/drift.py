@@ -8,6 +8,7 @@ from spirolo.calibration import rounds
 from spirolo.calibration.ledger import Round, RowLedger
 from spirolo.calibration.runs import Record
 from spirolo.model.analysis import Finding
+from spirolo.trust.pages import claims
 
 
 class Drift(NamedTuple):
@@ -31,6 +32,6 @@ def since(round_: Round, ledger: RowLedger, records: dict[str, Record]) -> Drift
         added += [(name, finding) for finding in now.values() if finding.id not in then]
         removed += [(name, finding_id) for finding_id in then if finding_id not in now]
     measured = sum(len(round_.repositories[name].findings) for name in shared)
-    has_new_kind = not rounds.claims(ledger.rule).keys() <= round_.claims.keys()
+    has_new_kind = not claims(ledger.rule).keys() <= round_.claims.keys()
     has_grown = bool(added) and 10 * len(added) >= measured
     return Drift(added, removed, shared, has_new_kind or has_grown)

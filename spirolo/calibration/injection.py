@@ -21,29 +21,11 @@ from spirolo.calibration.editing.document import Document
 from spirolo.calibration.ledger import Plant
 from spirolo.calibration.manifest import Repository
 from spirolo.engine.analyze import analyze
+from spirolo.engine.overlay import Overlay
 from spirolo.model.analysis import Finding
-from spirolo.model.errors import UnreadableError
 from spirolo.project.files import FileSource
 
 _PER_REPOSITORY = 4
-
-
-class _Overlay:
-    def __init__(self, source: FileSource) -> None:
-        self.changed: dict[str, str | None] = {}
-        self.identity = source.identity
-        self._source = source
-
-    def paths(self) -> list[str]:
-        every = {*self._source.paths(), *self.changed}
-        return [path for path in every if self.changed.get(path, "") is not None]
-
-    def read(self, path: str) -> bytes:
-        if path not in self.changed:
-            return self._source.read(path)
-        if (text := self.changed[path]) is None:
-            raise UnreadableError("deleted")
-        return text.encode()
 
 
 class Injection:
@@ -61,7 +43,7 @@ class Injection:
         self._planted: Counter[str] = Counter(dict.fromkeys(injectors, 0))
 
     def plant_in(self, repository: Repository, source: FileSource) -> int:
-        overlay = _Overlay(source)
+        overlay = Overlay(source)
         plantings = self._plant(overlay, source, Random(f"{self._seed} {repository.name}"))
         if not plantings:
             return 0
@@ -74,7 +56,7 @@ class Injection:
         return len(plantings)
 
     def _plant(
-        self, overlay: _Overlay, source: FileSource, random: Random
+        self, overlay: Overlay, source: FileSource, random: Random
     ) -> list[tuple[str, Planting]]:
         """At each turn, of the kinds that fit, the one planted least so far. No file takes two."""
         made: list[tuple[str, Planting]] = []
@@ -91,7 +73,8 @@ class Injection:
             )
             if chosen := next(options, None):
                 made.append(chosen)
-                overlay.changed.update(chosen[1].files)
+                for path, text in chosen[1].files.items():
+                    overlay.changed[path] = None if text is None else text.encode()
                 self._planted[chosen[0]] += 1
             elif file is None:
                 break
@@ -106,7 +89,7 @@ class Injection:
                 if edits := [e for t in document.tests for e in self._in_tests[kind](document, t)]:
                     yield planted(path, document, random.choice(edits))
 
-    def _found(self, source: FileSource, overlay: _Overlay, cache: Path) -> list[Finding]:
+    def _found(self, source: FileSource, overlay: Overlay, cache: Path) -> list[Finding]:
         """A defect inside a test needs only that file judged."""
         is_local = all(injector.is_local for injector in self._in_project.values())
         analysis = analyze(

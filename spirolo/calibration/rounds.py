@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from hashlib import sha256
-from importlib import resources
 from pathlib import Path
 from typing import Literal
 
@@ -17,6 +15,7 @@ from spirolo.calibration.manifest import Repository
 from spirolo.calibration.runs import Record
 from spirolo.model.analysis import Finding
 from spirolo.model.errors import UsageError
+from spirolo.trust.pages import claims
 
 SEED = 1
 _PER_REPOSITORY = 5
@@ -68,15 +67,6 @@ def draw(pointers: list[Pointer], seed: int) -> list[Pointer]:
         if taken[pointer.repository] <= _PER_REPOSITORY:
             drawn.append(pointer)
     return drawn
-
-
-def claims(rule: str) -> dict[str, str]:
-    """Each kind's claim and deliberate uses, from the rule's page. `*` is what holds for all."""
-    page = resources.files("spirolo_pages").joinpath(f"{rule}/README.md").read_text("utf-8")
-    opening = re.sub(r"```.*?```", "", page.partition("\n## ")[0], flags=re.DOTALL)
-    kinds = re.findall(r"^### (\S+)\n(.*?)(?=^##|\Z)", page, re.MULTILINE | re.DOTALL)
-    sections = [("*", opening.partition("\n")[2]), *kinds]
-    return {kind: " ".join(text.split()) for kind, text in sections}
 
 
 def code_commit() -> str:

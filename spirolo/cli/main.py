@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import click
 
 from spirolo import __version__
-from spirolo.cli import check, corpus, flake, init, listing, output, rules
+from spirolo.cli import accept, check, corpus, fix, flake, init, listing, output, rules
 from spirolo.model.errors import RunError, UsageError
 
 _USAGE_ERROR = 2
@@ -61,6 +61,9 @@ for command in (
     rules.explain,
     rules.rule_status,
     init.init,
+    accept.ratchet,
+    accept.waive,
+    fix.fix,
     flake.flake,
     corpus.corpus,
 ):

@@ -23,6 +23,11 @@ def output_format(*names: str) -> Callable[[_Command], _Command]:
 
 
 def of_a_scan(command: _Command) -> _Command:
+    paths = click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
+    return paths(of_a_project(command))
+
+
+def of_a_project(command: _Command) -> _Command:
     """What `Workspace.locate` and `Workspace.analyze` take."""
     config_file = click.Path(exists=True, dir_okay=False, path_type=Path)
     for option in (
@@ -30,7 +35,6 @@ def of_a_scan(command: _Command) -> _Command:
         click.option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
         root,
         click.option("--config", type=config_file, help="Default: the nearest .spirolorc.jsonc."),
-        click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path)),
     ):
         command = option(command)
     return command

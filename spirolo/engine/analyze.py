@@ -8,6 +8,8 @@ from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from msgspec import structs
+
 from spirolo.engine.cache import Cache
 from spirolo.engine.link import Linker
 from spirolo.engine.scans import Progress, Scans
@@ -24,6 +26,8 @@ def analyze(
     is_excluded: Callable[[str], bool] = lambda path: False,
     given: Given | None = None,
     surveying: Container[str] | None = None,
+    anchored: bool = False,
+    before: tuple[FileSource, Given] | None = None,
     cache_folder: Path | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
@@ -31,8 +35,11 @@ def analyze(
     """An excluded file is not judged, but is still read when another file's test needs it.
 
     `surveying` names the rules that look at the whole project. None means all.
+    `before` is an earlier state of the project, and shares the scans of unchanged files.
     """
-    with _no_automatic_collection():
+    cache = Cache(cache_folder, source.identity, is_reused=before is not None)
+
+    def analysis_of(source: FileSource, given: Given) -> Analysis:
         project = Project(source)
         paths = [
             path
@@ -41,10 +48,21 @@ def analyze(
             and project.scan_options(path).is_test_file
             and not is_excluded(path)
         ]
-        cache = Cache(cache_folder, source.identity)
         scans = Scans(project, cache, jobs or _usable_cores())
         scans.load(paths, progress)
-        analysis = Linker(project, scans, is_excluded).link(paths, given or Given(), surveying)
+        analysis = Linker(project, scans, is_excluded).link(paths, given, surveying)
+        if anchored or before:
+            from spirolo.engine.anchors import anchors_of
+
+            analysis.anchors.update(anchors_of(analysis.findings, project, cache))
+            for path, scan in scans.loaded.items():
+                analysis.declared[path] = frozenset(test.name for test in scan.tests)
+        return analysis
+
+    with _no_automatic_collection():
+        analysis = analysis_of(source, given or Given())
+        if before:
+            analysis = structs.replace(analysis, before=analysis_of(*before))
         cache.save()
         return analysis
 

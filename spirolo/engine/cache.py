@@ -39,7 +39,9 @@ def key_of(path: str, raw: bytes, options: ScanOptions) -> bytes:
 class Cache:
     """With no folder it keeps nothing. A cache that cannot be read or written is only slower."""
 
-    def __init__(self, folder: Path | None, project: str) -> None:
+    def __init__(self, folder: Path | None, project: str, *, is_reused: bool = False) -> None:
+        """`is_reused`: this run looks at the project twice, so even with no folder it helps."""
+        self._is_reused = is_reused
         name = sha256(os.fsencode(project)).hexdigest()[:32] + ".scans"
         self._file = folder / name if folder else None
         self._code = code_digest() if folder else b""
@@ -47,12 +49,12 @@ class Cache:
         self._used: _Entries = {}
 
     def get(self, key: bytes) -> bytes | None:
-        if (scan := self._stored.get(key)) is not None:
+        if (scan := self._stored.get(key) or self._used.get(key)) is not None:
             self._used[key] = scan
         return scan
 
     def put(self, key: bytes, scan: bytes) -> None:
-        if self._file:
+        if self._file or self._is_reused:
             self._used[key] = scan
 
     def save(self) -> None:

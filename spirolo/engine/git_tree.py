@@ -34,7 +34,9 @@ def git_in(repository: Path) -> git.Git:
 class GitTreeSource:
     """A context manager, because it keeps git running to read the files."""
 
-    def __init__(self, repository: Path, commit: str) -> None:
+    def __init__(self, repository: Path, commit: str, folder: str = "") -> None:
+        """`folder`, with its closing slash, is the root where that is not the repository's."""
+        self.lacks_content = False
         self._repository = repository.resolve()
         self._git = git_in(repository)
         try:
@@ -48,10 +50,10 @@ class GitTreeSource:
         for entry in filter(None, listing.split(b"\0")):
             description, _, path = entry.partition(b"\t")
             mode, kind, blob = description.split()
-            if kind == b"blob":
-                self._blobs[os.fsdecode(path)] = blob.decode()
-            if mode == _LINK_MODE:
-                self._links.add(os.fsdecode(path))
+            if kind == b"blob" and (name := os.fsdecode(path)).startswith(folder):
+                self._blobs[name[len(folder) :]] = blob.decode()
+                if mode == _LINK_MODE:
+                    self._links.add(name[len(folder) :])
 
     def __enter__(self) -> Self:
         return self
@@ -86,5 +88,6 @@ class GitTreeSource:
                 raise UnreadableError(TOO_LARGE)
             return self._git.get_object_data(blob)[3]
         except ValueError as error:
+            self.lacks_content = True
             self._git.clear_cache()  # In a partial clone, git quits over a missing object.
             raise UnreadableError("its content is missing from this clone") from error

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable
 
-from spirolo.engine import collect_javascript, collect_python, samples
+from spirolo.engine import collect_javascript, collect_python, ignore_comments, samples
 from spirolo.engine.answers import Answers
 from spirolo.engine.scans import Scans
 from spirolo.engine.settle import confirm, findings_of
@@ -16,9 +16,12 @@ from spirolo.model.analysis import (
     Subjects,
     Undecided,
 )
+from spirolo.model.errors import UnreadableError
 from spirolo.model.given import Given
 from spirolo.model.records import Language, OpenCase
 from spirolo.model.rule import Defect, Lacking, Rule, Seen, Surveyed, Unsure
+from spirolo.project import layout
+from spirolo.project.files import Files
 from spirolo.project.project import Project
 from spirolo.project.survey import Survey
 from spirolo.project.symbols import Symbols
@@ -37,7 +40,7 @@ class Linker:
         self._tests: dict[str, list[ListedTest]] = {}
         self._defects: dict[str, list[tuple[str, Defect]]] = {}  # By path, each with its rule.
         self._answers = Answers(project, scans, self._symbols, self._runners)
-        self._analysis = Analysis({})
+        self._analysis = Analysis({}, paths=frozenset(project.files.paths))
 
     def link(self, paths: list[str], given: Given, surveying: Container[str] | None) -> Analysis:
         analysis = self._analysis
@@ -70,9 +73,23 @@ class Linker:
                 self._survey(rule, survey)
         for path in sorted(self._defects):
             analysis.findings.extend(findings_of(path, self._defects[path]))
+        self._read_comments()
         broken = self._project.files.broken
         analysis.unread.extend(_passed_over(path, broken[path]) for path in sorted(broken))
         return analysis
+
+    def _read_comments(self) -> None:
+        """In the files that are judged: tests, their support, CI files, and any with a finding."""
+        files, support = self._project.files, filter(layout.is_test_support, self._scans.loaded)
+        ci = [*files.under(".github/workflows/"), *files.above("", ".gitlab-ci.yml")]
+        set_aside = {file.path for file in self._analysis.samples}
+        for path in {*self._test_files, *support, *ci, *self._defects} - set_aside:
+            if layout.language_of(path):
+                comments = self._scans[path].comments
+            else:
+                comments = tuple(ignore_comments.in_text(_text_of(path, files)))
+            if comments and not self._is_excluded(path):
+                self._analysis.comments[path] = comments
 
     def _collect(self, path: str) -> None:
         language = _language(path)
@@ -144,6 +161,13 @@ def _language(path: str) -> Language:
         return "python"
     is_ci = path.endswith((".yml", ".yaml", ".sh", ".mk", "akefile")) and "mocharc" not in path
     return "ci" if is_ci else "javascript"
+
+
+def _text_of(path: str, files: Files) -> str:
+    try:
+        return files.raw(path).decode(errors="replace")
+    except UnreadableError:
+        return ""
 
 
 def _passed_over(path: str, reason: str) -> PassedOver:

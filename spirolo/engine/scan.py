@@ -8,6 +8,7 @@ from hashlib import sha256
 
 import msgspec
 
+from spirolo.engine import ignore_comments
 from spirolo.languages import trees
 from spirolo.model.declarations import Declaration
 from spirolo.model.errors import UnreadableError
@@ -26,7 +27,7 @@ _HEADER_BYTES = 400
 
 def scan(path: str, raw: bytes, options: ScanOptions) -> FileScan:
     try:
-        return _scan(_parse(path, raw, options))
+        return _scan(parse(path, raw, options))
     except UnreadableError as error:
         return FileScan(unread=str(error))
     except RecursionError:
@@ -36,7 +37,7 @@ def scan(path: str, raw: bytes, options: ScanOptions) -> FileScan:
         return FileScan(unread=reason, open_cases=(OpenCase(None, 1, None, reason, crashed=True),))
 
 
-def _parse(path: str, raw: bytes, options: ScanOptions) -> SourceFile:
+def parse(path: str, raw: bytes, options: ScanOptions) -> SourceFile:
     if path.endswith(".py"):
         from spirolo.languages.python.file import PythonFile
 
@@ -71,7 +72,14 @@ def _scan(file: SourceFile) -> FileScan:
     )
     is_generated = _GENERATED.search(file.source, 0, _HEADER_BYTES) is not None
     return FileScan(
-        None, is_generated, file.summary(), tests, tuple(candidates), tuple(open_cases), facts
+        None,
+        is_generated,
+        file.summary(),
+        tests,
+        tuple(candidates),
+        tuple(open_cases),
+        facts,
+        tuple(ignore_comments.in_source(file)),
     )
 
 

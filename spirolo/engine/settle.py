@@ -93,4 +93,5 @@ def _finding(path: str, rule: str, defect: Defect, seen: Counter[str]) -> Findin
         defect.message,
         defect.help,
         defect.related,
+        defect.subject,
     )

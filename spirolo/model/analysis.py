@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from spirolo.model.acceptance import Anchor, IgnoreComment
 from spirolo.model.records import Language, Span
 
 WHOLE_PROJECT = "."
@@ -39,6 +41,8 @@ class Finding(Struct, frozen=True):
     message: str
     help: str
     related: tuple[Related, ...] = ()
+    subject: str = ""
+    """What it is about, in words that survive moved lines and reformatting."""
 
 
 class Undecided(Struct, frozen=True):
@@ -67,6 +71,11 @@ class Subjects(Struct, frozen=True):
     amount: int
 
 
+def is_within(path: str, paths: tuple[str, ...]) -> bool:
+    """It is one of these files, or lies in one of these folders. The empty path is the root."""
+    return any(not other or f"{path}/".startswith(f"{other}/") for other in paths)
+
+
 _Placed = TypeVar("_Placed", ListedTest, Finding, Undecided, PassedOver, Subjects)
 
 
@@ -83,32 +92,37 @@ class Analysis(Struct, frozen=True):
     subjects: list[Subjects] = []
     lacking: dict[tuple[str, Language], str] = {}
     """By rule and language, the input that is missing."""
+    paths: frozenset[str] = frozenset()
+    """Every file of the project."""
+    comments: dict[str, tuple[IgnoreComment, ...]] = {}
+    """By path."""
+    anchors: dict[str, Anchor] = {}
+    """By finding id. Like `declared`, they are there only if they were asked for."""
+    declared: dict[str, frozenset[str]] = {}
+    """By path, the names of the tests that are written there."""
+    before: Analysis | None = None
+    """That of an earlier state of the project, to compare with."""
 
     def all_tests(self) -> list[ListedTest]:
         return sorted((t for tests in self.tests.values() for t in tests), key=lambda t: t.path)
 
     def within(self, paths: tuple[str, ...]) -> Analysis:
-        """The part about these files and folders. The empty path is the root."""
+        """The part about these files and folders."""
         if "" in paths:
             return self
-        folders = tuple(f"{path}/" for path in paths)
+        is_kept = cache(lambda path: path == WHOLE_PROJECT or is_within(path, paths))
 
         def kept(items: list[_Placed]) -> list[_Placed]:
-            return [
-                item
-                for item in items
-                if item.path == WHOLE_PROJECT or f"{item.path}/".startswith(folders)
-            ]
+            return [item for item in items if is_kept(item.path)]
 
-        tests = {language: own for language, every in self.tests.items() if (own := kept(every))}
-        return Analysis(
-            tests,
-            kept(self.findings),
-            kept(self.undecided),
-            kept(self.unread),
-            kept(self.not_tested),
-            kept(self.samples),
-            kept(self.crashes),
-            kept(self.subjects),
-            self.lacking,
+        return structs.replace(
+            self,
+            tests={language: own for language, all_ in self.tests.items() if (own := kept(all_))},
+            findings=kept(self.findings),
+            undecided=kept(self.undecided),
+            unread=kept(self.unread),
+            not_tested=kept(self.not_tested),
+            samples=kept(self.samples),
+            crashes=kept(self.crashes),
+            subjects=kept(self.subjects),
         )

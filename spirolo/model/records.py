@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from spirolo.model.acceptance import IgnoreComment
 from spirolo.model.questions import Needs
 
 Language = Literal["python", "javascript", "ci"]
@@ -113,3 +114,4 @@ class FileScan(_Record, frozen=True):
     open_cases: tuple[OpenCase, ...] = ()
     facts: dict[str, bytes] = {}
     """By rule, what its `gather` gave. It is decoded only when the rule asks."""
+    comments: tuple[IgnoreComment, ...] = ()

@@ -105,3 +105,7 @@ class Rule(NamedTuple):
     """What its object in the config takes besides `severity`. Every field has a default."""
     yields_to: tuple[str, ...] = ()
     """Rules whose finding in a test makes this one's needless."""
+    kinds_by_name: tuple[str, ...] = ()
+    """Those about a config key, a snapshot or a whole file. A baseline binds them to that name."""
+    mutual_kinds: tuple[str, ...] = ()
+    """Those that could as well stand on the related test."""

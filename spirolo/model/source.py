@@ -77,6 +77,16 @@ class SourceFile(ABC):
     def span(self, node: Node) -> Span:
         return Span(*self._position(node.start_byte), *self._position(node.end_byte))
 
+    def token_at(self, line: int, column: int | None = None) -> Node:
+        """With no column, the line's first."""
+        start = self._line_starts[min(line, len(self._line_starts)) - 1]
+        text = self.source[start : self.source.find(b"\n", start) % (len(self.source) + 1)]
+        if column is None:
+            start += len(text) - len(text.lstrip())
+        else:
+            start += len(text.decode()[: column - 1].encode())
+        return self.root.descendant_for_byte_range(start, start + 1) or self.root
+
     def function_at(self, node: Node) -> Function | None:
         return self._functions_by_node.get(node.id)
 

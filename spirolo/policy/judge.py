@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 
 from msgspec import Struct, structs
 
@@ -11,6 +12,7 @@ from spirolo.model.analysis import Analysis, Finding
 from spirolo.model.rule import Severity
 from spirolo.model.wording import counted
 from spirolo.policy import gating
+from spirolo.policy.acceptance import Acceptance, Excuse
 from spirolo.policy.config import Config
 from spirolo.policy.outcomes import Outcome, outcome_of
 from spirolo.rules.catalog import RULES
@@ -18,16 +20,19 @@ from spirolo.trust.status import Row, StatusTable
 
 
 class View(Struct, frozen=True):
-    """What the user asked to see. It never changes a severity or the exit code."""
+    """What the user asked to see. It never changes a severity."""
 
     everything: bool = False
     rules: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ("",)
+    """Only these are judged, so they do bear on the exit code."""
 
 
 class Graded(Struct, frozen=True):
     finding: Finding
     row: Row
     severity: Severity
+    excuse: Excuse | None = None
 
 
 class Judgement(Struct, frozen=True):
@@ -35,6 +40,8 @@ class Judgement(Struct, frozen=True):
     view: View
     shown: list[Graded]
     left_out: list[Graded]
+    accepted: list[Graded]
+    """Those with an excuse. They are neither shown nor gating."""
     outcomes: list[Outcome]
     notes: list[str]
     gating: int
@@ -43,12 +50,16 @@ class Judgement(Struct, frozen=True):
     config_digest: str
 
 
-def judge(analysis: Analysis, table: StatusTable, config: Config, view: View) -> Judgement:
+def judge(
+    analysis: Analysis, table: StatusTable, config: Config, view: View, acceptance: Acceptance
+) -> Judgement:
+    analysis = analysis.within(view.paths)
     undecided = [u for u in analysis.undecided if config.level(u.rule, u.path) != "off"]
     crashes = [c for c in analysis.crashes if config.level(c.rule, c.path) != "off"]
     analysis = structs.replace(analysis, undecided=undecided, crashes=crashes)
-    graded = list(_graded(analysis, table, config))
-    counts = Counter((item.row.rule, item.row.language) for item in graded)
+    every = list(graded(analysis.findings, table, config, acceptance))
+    unaccepted = [item for item in every if not item.excuse]
+    counts = Counter((item.row.rule, item.row.language) for item in every)
     passed_over = (*analysis.unread, *analysis.not_tested, *analysis.samples)
     present = {
         "ci",
@@ -70,26 +81,30 @@ def judge(analysis: Analysis, table: StatusTable, config: Config, view: View) ->
     return Judgement(
         analysis,
         view,
-        [item for item in graded if _is_shown(item, view)],
-        [item for item in graded if not _is_shown(item, view)],
+        [item for item in unaccepted if is_shown(item, view)],
+        [item for item in unaccepted if not is_shown(item, view)],
+        [item for item in every if item.excuse],
         outcomes,
-        list(_notes(analysis, table, config)),
-        sum(gating.gates(item.severity) for item in graded),
+        [*_notes(analysis, table, config), *acceptance.notes(view.paths)],
+        sum(gating.gates(item.severity) for item in unaccepted),
         any(map(gating.gates, crash_severities)),
         table.digest,
         config.digest,
     )
 
 
-def _graded(analysis: Analysis, table: StatusTable, config: Config) -> Iterator[Graded]:
-    for finding in analysis.findings:
-        row = table.row(finding.rule, finding.language)
+def graded(
+    findings: list[Finding], table: StatusTable, config: Config, acceptance: Acceptance
+) -> Iterator[Graded]:
+    row_of = cache(table.row)
+    for finding in findings:
+        row = row_of(finding.rule, finding.language)
         level = config.level(finding.rule, finding.path)
         if severity := gating.severity(RULES[finding.rule], row, level):
-            yield Graded(finding, row, severity)
+            yield Graded(finding, row, severity, acceptance.excuses.get(finding.id))
 
 
-def _is_shown(item: Graded, view: View) -> bool:
+def is_shown(item: Graded, view: View) -> bool:
     """What fails the run is always shown."""
     if gating.gates(item.severity):
         return True

@@ -9,12 +9,19 @@ from collections.abc import Iterator
 from click import style
 
 from spirolo.model.wording import counted
+from spirolo.policy.acceptance import Means
 from spirolo.policy.judge import Judgement
 from spirolo.policy.outcomes import Outcome
 from spirolo.report.text import plain
 from spirolo.rules.catalog import RULES
 
 _UNREAD_NAMED = 5
+_EXCUSED: dict[Means, str] = {
+    "baseline": "in the baseline",
+    "waiver": "waived",
+    "comment": "by a comment",
+    "merge-base": "already in the merge base",
+}
 _UNDECIDED = re.compile(r"[\d,]+ places? undecided")
 _NEXT_GAP = re.compile(r", (?=\d|off )")
 
@@ -60,6 +67,9 @@ def closing_lines(judgement: Judgement) -> Iterator[str]:
     line = (
         f"{tests}: {counted(len(judgement.shown), 'finding')} shown, {judgement.gating:,} gating."
     )
+    excuses = Counter(item.excuse.by for item in judgement.accepted if item.excuse)
+    if accepted := [f"{excuses[by]:,} {words}" for by, words in _EXCUSED.items() if excuses[by]]:
+        line += f" Accepted: {', '.join(accepted)}."
     if judgement.left_out:
         tiers = Counter(item.row.tier for item in judgement.left_out)
         hidden = ", ".join(f"{amount:,} {tier}" for tier, amount in sorted(tiers.items()))

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import json
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+if TYPE_CHECKING:
+    from spirolo.model.analysis import Finding
+
 _CONTROL = re.compile(
-    "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+    "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 # GitHub's runner obeys `::command::` at the start of a line, and `##[command]` anywhere;
 # Azure's obeys `##vso[command]`.
@@ -21,6 +24,12 @@ def plain(text: str) -> str:
     """One line, with every control character spelled out."""
     spelled = _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
     return _WORKFLOW_COMMAND.sub(lambda match: f"{match[0]}\\", spelled)
+
+
+def in_full(finding: Finding) -> str:
+    """What is wrong and what to change, for a format that has one field for both."""
+    inside = f"In {finding.test}: " if finding.test else ""
+    return f"{inside}{finding.message.removesuffix('.')}. {finding.help}"
 
 
 def as_json(document: Any) -> str:

@@ -14,11 +14,13 @@ AWKWARD = {
     "command-on-a-new-line": "a\n::error::x\r::error::y\u2028z",
     "legacy-command": "##[error]x ##vso[task.complete]",
     "right-to-left": "a\u202eb",
+    "markup": "]]><img src=x>|`a``[b](c)&amp;\uffff",
 }
 COMMANDS = [
     ["check", "--all"],
     ["check", "--all", "--format=concise"],
     ["check", "--all", "--format=json"],
+    *(["check", "--all", f"--format={name}"] for name in ("sarif", "junit", "markdown", "gitlab")),
     ["list"],
     ["list", "--format=json"],
 ]

@@ -175,5 +175,6 @@ RULE = Rule(
     own_severity="info",
     summary="Two tests, or two rows of a table, do exactly the same.",
     kinds=("same-body", "repeated-row"),
+    mutual_kinds=("same-body",),
     check=check,
 )

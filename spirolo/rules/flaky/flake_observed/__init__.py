@@ -31,13 +31,15 @@ def _survey(survey: Survey) -> Iterator[Surveyed]:
         yield from verdicts(observed, survey)
 
 
+_KINDS = ("mixed-results", "passed-on-retry")
 RULE = Rule(
     id="flake-observed",
     family="flaky",
     languages=("ci",),
     own_severity="info",
     summary="One test both passed and failed on the same code in the same environment.",
-    kinds=("mixed-results", "passed-on-retry"),
+    kinds=_KINDS,
+    kinds_by_name=_KINDS,
     survey=_survey,
     subject="recorded test",
 )

@@ -24,13 +24,15 @@ def _survey(survey: Survey) -> Iterator[Surveyed]:
     yield from Hotspots(survey, churn).verdicts()
 
 
+_KINDS = ("unreached", "mostly-uncovered")
 RULE = Rule(
     id="untested-hotspot",
     family="health",
     languages=("python", "javascript"),
     own_severity="info",
     summary="A complex source file changes often, and no test reaches it.",
-    kinds=("unreached", "mostly-uncovered"),
+    kinds=_KINDS,
+    kinds_by_name=_KINDS,
     survey=_survey,
     subject="recently changed source file",
 )

@@ -25,19 +25,21 @@ def survey(survey: Survey) -> Iterator[Surveyed]:
     return gaps.results()
 
 
+_KINDS = (
+    "unrestored-spies",
+    "console-errors",
+    "unhandled-requests",
+    "lax-markers",
+    "unawaited-coroutines",
+)
 RULE = Rule(
     id=ID,
     family="merge-gate",
     languages=("python", "javascript"),
     own_severity="info",
     summary="The runner's set-up lets a kind of mistake pass, and this suite is exposed to it.",
-    kinds=(
-        "unrestored-spies",
-        "console-errors",
-        "unhandled-requests",
-        "lax-markers",
-        "unawaited-coroutines",
-    ),
+    kinds=_KINDS,
+    kinds_by_name=_KINDS,
     gather=gather,
     survey=survey,
     subject="config",

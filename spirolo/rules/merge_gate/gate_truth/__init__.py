@@ -47,6 +47,7 @@ RULE = Rule(
         "tolerated-failure", "empty-run", "skipped-summary", "blind-summary", "unapplied-threshold",
         "unrun-suite",
     ),
+    kinds_by_name=("unapplied-threshold", "unrun-suite"),
     survey=survey,
     subject="test command",
 )  # fmt: skip

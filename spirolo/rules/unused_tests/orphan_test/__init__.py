@@ -59,6 +59,7 @@ RULE = Rule(
         "unselected-file",
         "unquoted-globstar",
     ),
+    kinds_by_name=("undiscovered-folder", "unselected-file", "unquoted-globstar"),
     check=check,
     gather=leads.gather,
     survey=survey,

@@ -30,13 +30,15 @@ def _survey(survey: Survey) -> Iterator[Surveyed]:
         yield from judge_all(stores, survey)
 
 
+_KINDS = ("no-test-file", "no-test", "not-taken")
 RULE = Rule(
     id=RULE_ID,
     family="unused-tests",
     languages=("python", "javascript"),
     own_severity="info",
     summary="A stored snapshot belongs to no test.",
-    kinds=("no-test-file", "no-test", "not-taken"),
+    kinds=_KINDS,
+    kinds_by_name=_KINDS,
     gather=_gather,
     survey=_survey,
     subject="snapshot",

@@ -7,6 +7,7 @@ from spirolo.model.expressions import Expr, KnownType, ValueType
 from spirolo.model.rule import Suspect
 from spirolo.rules import flow, titles
 
+AWAIT_THE_SUBJECT = "Await it."
 _EXISTENCE = frozenset({"truthy", "defined", "not-null", "exists"})
 _SETTLES: dict[ValueType, frozenset[str]] = {
     "promise": _EXISTENCE,
@@ -18,7 +19,7 @@ _SETTLES: dict[ValueType, frozenset[str]] = {
     "boolean": _EXISTENCE - {"truthy"},
 }
 _EXPLAINED: dict[ValueType, tuple[str, str]] = {
-    "promise": ("is not awaited, and passes whatever it would give", "Await it."),
+    "promise": ("is not awaited, and passes whatever it would give", AWAIT_THE_SUBJECT),
     "locator": (
         "is a locator, which exists whether or not the element does",
         "Use a web-first check, such as `toBeVisible`, and await it.",

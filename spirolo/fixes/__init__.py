@@ -1,0 +1,1 @@
+"""Mechanical rewrites. Each makes a check do its job, and changes no other byte."""

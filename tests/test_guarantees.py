@@ -11,7 +11,7 @@ from spirolo.rules.catalog import RULES
 
 ROOT = Path(__file__).parents[1]
 PAGE = (ROOT / "docs/guarantees.md").read_text(encoding="utf-8")
-NAMED = re.compile(r"`(tests/\S+\.py::\w+)`")
+NAMED = re.compile(r"`(tests/[\w/]+\.py::\w+)`")
 
 
 def test_every_row_names_a_test():

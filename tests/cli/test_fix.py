@@ -70,18 +70,20 @@ JAVASCRIPT_HEAD = (
     'const { total, state, refuse, ready, load } = require("./shop");\n'
     "after(() => setImmediate(process.exit));\n"
 )
+OR_REJECTED = "\n  }, () => {});"
+THROWS = "() => {\n  assert.throws(() => {\n    refuse();\n"
 JAVASCRIPT = [
     ("() => {\n  assert.ok(total(), 4);", "() => {\n  assert.strictEqual(total(), 4);"),
     ("() => {\n  assert(total(), 4);", "() => {\n  assert.strictEqual(total(), 4);"),
     ("() => {\n  total() === 4;", "() => {\n  assert.ok(total() === 4);"),
     ("() => {\n  assert.rejects(load());", "async () => {\n  await assert.rejects(load());"),
     (
-        "() => {\n  load().then(() => {\n    assert.equal(total(), 4);\n  }, () => {});",
-        "async () => {\n  await load().then(() => {\n    assert.equal(total(), 4);\n  }, () => {});",
+        "() => {\n  load().then(() => {\n    assert.equal(total(), 4);" + OR_REJECTED,
+        "async () => {\n  await load().then(() => {\n    assert.equal(total(), 4);" + OR_REJECTED,
     ),
     (
-        "() => {\n  assert.throws(() => {\n    refuse();\n    assert.equal(state.closed, true);\n  });",
-        "() => {\n  assert.throws(() => {\n    refuse();\n  });\n  assert.equal(state.closed, true);",
+        THROWS + "    assert.equal(state.closed, true);\n  });",
+        THROWS + "  });\n  assert.equal(state.closed, true);",
     ),
 ]
 

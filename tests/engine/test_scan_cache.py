@@ -148,3 +148,10 @@ def test_after_any_edits_a_cached_run_equals_a_cold_one(sandbox, edits):
         if text is None:
             file.unlink()
         assert sandbox.report("--all") == sandbox.report("--all", "--no-cache")
+
+
+def test_a_baseline_and_a_merge_base_parse_no_unchanged_file_again(sandbox, monkeypatch):
+    sandbox.commit()
+    assert sandbox.run("ratchet").exit_code == 0
+    monkeypatch.delattr("spirolo.engine.scan.parse")
+    assert len(sandbox.report("--since", "HEAD")["accepted"]) == 2

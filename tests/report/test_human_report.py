@@ -16,6 +16,7 @@ def test_the_layout_of_a_finding(sandbox):
         '2 |     assert (double(1) == 2, "x")',
         "  |            ^^^^^^^^^^^^^^^^^^^^^",
         f"  = help: {finding['help']}",
+        f"  = id: {finding['id']}",
     ]
     assert lines[-1] == "1 test: 1 finding shown, 1 gating."
 

@@ -22,7 +22,7 @@ VITEST = {
 }
 MOCHA = {
     "package.json": """{"scripts": {"test": "mocha 'test/**/*.spec.js'"}}""",
-    "test/unit/sum.spec.js": SPEC,
+    "test/unit/sum.spec.js": f'import {{ describe, it }} from "mocha";\n{SPEC}',
 }
 PYTEST = {
     "pytest.ini": "[pytest]\n",
@@ -38,6 +38,7 @@ UNITTEST = {
 PROJECTS = {
     "python": PYTEST,
     "unquoted-globstar": MOCHA,
+    "javascript nested": MOCHA,
     **dict.fromkeys(("body-not-started", "not-a-test-case", "undiscovered-folder"), UNITTEST),
 }
 ROWS = [("gate-truth", "ci"), ("orphan-test", "python"), ("orphan-test", "javascript")]
@@ -60,7 +61,9 @@ class Project:
     ("rule", "language", "kind"), [(*row, kind) for row in ROWS for kind in injectors_of(*row)]
 )
 def test_the_plant_is_of_its_kind(tmp_path, rule, language, kind):
-    files = PROJECTS.get(kind) or PROJECTS.get(language, VITEST)
+    files = (
+        PROJECTS.get(f"{language} {kind}") or PROJECTS.get(kind) or PROJECTS.get(language, VITEST)
+    )
     injector = injectors_of(rule, language)[kind]
     if isinstance(injector, InProject):
         # The number of its files decides which kinds a project takes.

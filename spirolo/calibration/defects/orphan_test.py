@@ -203,7 +203,7 @@ INJECTORS: Injectors = {
         "unselected-file": _moved("python", lambda name: f"{name[5:-3]}_more_tests.py"),
     },
     "javascript": {
-        "nested": _declared('NAME("as a group", () => {\n  TEST;\n})', "from .(vitest|chai)"),
+        "nested": _declared('NAME("as a group", () => {\n  TEST;\n})', r"[\"'](chai|mocha)[\"']"),
         "stranded": _declared("function declareEdgeCases() {\n  TEST;\n}"),
         "unfinished-declaration": _rewritten(_unfinished),
         "empty-rows": _declared(

@@ -22,6 +22,9 @@ from spirolo.calibration.probes.bench import MARKER, Bench, Verdict
 
 _WHOLE_FILE = ("unselected-file", "undiscovered-folder", "unquoted-globstar")
 _TEST_FILE = re.compile(r"^test.*\.py$|_test\.py$|[.-](test|spec)\.[cm]?[jt]sx?$")
+_FOUND_NO_TEST = re.compile(
+    r"(?m)no tests ran|^[= ]*\d+ warnings? in |Ran 0 tests|at least one test|No test (suite )?found"
+)
 _NEIGHBOURS = 12
 
 
@@ -46,8 +49,7 @@ def _of_test(bench: Bench) -> Verdict:
     if not any(_shows(bench.run(control).output) for control in controls):
         return Verdict("not-run", "the command did not load the file")
     # pytest and Jest fail a file in which they find no test.
-    is_empty = re.search(r"no tests ran|Ran 0 tests|at least one test|No test found", before.output)
-    if not before.is_green and not is_empty:
+    if not before.is_green and not _FOUND_NO_TEST.search(before.output):
         return Verdict("not-run", "the file's tests are not green")
     if probed.is_green != before.is_green:
         return Verdict("inconclusive", "the edit itself broke the file")
@@ -78,7 +80,7 @@ def _failing(bench: Bench, test: Piece) -> list[Edit]:
 
 def _shows(output: str) -> bool:
     """As an error, and not in code that the runner quotes."""
-    return bool(re.search(f"[Ee]rror: '?{MARKER}", re.sub(r"\x1b\[[\d;]*m", "", output)))
+    return bool(re.search(rf"(?<!\([\"']){MARKER}", re.sub(r"\x1b\[[\d;]*m", "", output)))
 
 
 def _of_file(bench: Bench) -> Verdict:

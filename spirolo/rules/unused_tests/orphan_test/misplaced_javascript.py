@@ -14,7 +14,7 @@ from spirolo.model.statements import Function, Step
 from spirolo.rules import flow
 
 HOOKS = frozenset({"before", "beforeAll", "beforeEach", "after", "afterAll", "afterEach"})
-_RUNNER_ORIGINS = frozenset(f"{m}|{n}" for m in ("", "mocha", "vitest") for n in ("it", "test"))
+_RUNNER_ORIGINS = frozenset(f"{m}|{n}" for m in ("", "mocha") for n in ("it", "test"))
 _TITLED_CALL = re.compile(rb"""(?:it|test)\(\s*['"`]""")
 _FACTORY = re.compile(rb"\.(?:each|for|skipIf|runIf)\b")
 _DECLARERS = ("it", "test", "describe")
@@ -37,7 +37,7 @@ def find(file: SourceFile) -> Iterator[Suspect]:
 
 
 def _nested(file: SourceFile) -> Iterator[Suspect]:
-    """Jest and Playwright fail the outer test, and `node:test` runs the inner one."""
+    """Jest, Vitest and Playwright fail the outer test, and `node:test` runs the inner one."""
     for test in file.tests:
         body = test.function
         if body is None or not body.children or test.is_presumed:
@@ -51,7 +51,7 @@ def _nested(file: SourceFile) -> Iterator[Suspect]:
                 f"{call.args[0].brief} never runs: it is declared inside the test `{test.title}`",
                 "Move it out of that test, or make the outer one a `describe`.",
                 ((test.title_node, "by the time this runs, all tests are already listed"),),
-                (RunsUnder(("mocha", "vitest")),),
+                (RunsUnder(("mocha",)),),
                 call.node,
             )
 

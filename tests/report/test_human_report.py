@@ -8,7 +8,7 @@ def test_the_layout_of_a_finding(sandbox):
     sandbox.rate("vacuous-assertion", "proven")
     (finding,) = sandbox.report()["findings"]
     lines = sandbox.run("check").stdout.splitlines()
-    assert lines[:7] == [
+    assert lines[:8] == [
         "vacuous-assertion, python: 1 finding  proven 35/35 (PASS)",
         "",
         f"warn proven[vacuous-assertion]: {finding['message']}",

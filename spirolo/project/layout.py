@@ -34,6 +34,8 @@ _INPUT_FOR_A_RUNNER = re.compile(rf"{_INPUT_FOLDER.pattern}(?:jest|mocha|pytest|
 _MAY_HOLD_PROJECTS = re.compile(
     rf"(?:^|/)(?:templates?|{_TEST_FOLDER}/(?:[^/]+/)*?(?:resources|data|samples?|projects|repos))/"
 )
+_AMONG_TESTS = re.compile(r"(?:^|/)tests?/(?=[^/]+/)")
+_PYTHON_MANIFESTS = ("pyproject.toml", "setup.py", "tox.ini")
 _MANIFESTS = ("package.json", "pyproject.toml", "setup.py")
 
 
@@ -67,8 +69,28 @@ def is_sample(path: str, files: Files) -> bool:
     """It lies among fixtures, in vendored code, or in a template of another project."""
     if any(place.search(path) for place in (_DATA_FOLDER, _VENDORED_PACKAGE, _INPUT_FOR_A_RUNNER)):
         return True
+    if _is_in_a_nested_project(path, files):
+        return True
     holder = _MAY_HOLD_PROJECTS.search(path)
     if holder is None:
         return False
     inner = (folder for folder in folders_above(path) if len(folder) >= holder.end())
     return any(folder + name in files for folder in inner for name in _MANIFESTS)
+
+
+def _is_in_a_nested_project(path: str, files: Files) -> bool:
+    """A Python project with tests of its own, which lies inside the tests of another.
+
+    One directly in the test folder, with no sources, is a suite that has its own dependencies.
+    """
+    tests = _AMONG_TESTS.search(path)
+    if tests is None:
+        return False
+    return any(
+        len(folder) > tests.end()
+        and files.has_folder(f"{folder}tests/")
+        and any(folder + name in files for name in _PYTHON_MANIFESTS)
+        and (folder.count("/", tests.end()) > 1 or files.has_folder(f"{folder}src/"))
+        and any(files.above(path[: tests.start() + 1], *_PYTHON_MANIFESTS))
+        for folder in folders_above(path)
+    )

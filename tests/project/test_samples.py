@@ -36,6 +36,21 @@ def test_a_template_of_a_project_is_a_sample_and_need_not_be_valid():
     assert analyzed(files).unread == []
 
 
+@pytest.mark.parametrize(
+    ("folder", "other", "is_sample"),
+    [
+        ("tests/system/hello/", "pyproject.toml", True),
+        ("tests/system/hello/", "README.md", False),
+        ("tests/hello/", "pyproject.toml", False),
+        ("packages/group/hello/", "pyproject.toml", False),
+    ],
+)
+def test_a_project_inside_the_tests_of_another(folder, other, is_sample):
+    path = f"{folder}tests/test_a.py"
+    files = {other: "", f"{folder}pyproject.toml": "", path: PY_TEST}
+    assert samples(files) == ([path] if is_sample else [])
+
+
 def test_a_generated_file_is_a_sample():
     assert samples({"test_a.py": "# @generated\n" + PY_TEST}) == ["test_a.py"]
 

@@ -13,13 +13,21 @@ from spirolo.model.declarations import Declaration
 from spirolo.model.rule import Doubt, Rule, Suspect
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function, Step
-from spirolo.rules import flow
+from spirolo.rules import flow, titles
 from spirolo.rules.unused_tests import context, lookalikes, repeats
 
 _TEAR_DOWN = re.compile(r"tearDown$|asyncTearDown$|teardown(_method|_function)?$")
 # They act on the whole test, wherever they stand.
 _REACHES_BACK = re.compile(
     rb"\b(jest|vi)\.(un)?mock\(|\b(test|it)\.(fail|fixme)\b|\bxfail\b|add_marker|\byield\b"
+)
+_MODULE_MARKS = re.compile(rb"pytestmark\b[^=\n]*=\s*(\[[^\]]*|.*)")
+_RECORDED = re.compile(
+    r"mark\.\w*(online|network|internet|remote|live|record)|replay|playback|betamax|recorded|golden"
+)
+_UNDONE = (
+    r"removal|restor|revert|undo|reset|no longer|unaffected|not (be )?affect|above|outside"
+    r"|scope|back to|after"
 )
 _CHECKS_LATER = re.compile(
     rb"(addCleanup|addfinalizer|onTestFinished)\([^\n]*(assert|expect)|\.assertions\(|\.plan\("
@@ -131,7 +139,7 @@ class _Siblings:
         is_kept_in_a_variable = test.step is not None and test.step.kind == "assign"
         if is_kept_in_a_variable or repeats.may_use_own_name(test, short.body):
             return None
-        if later is test and repeats.is_meant(test, sibling):
+        if later is test and (repeats.is_meant(test, sibling) or _checks_an_undoing(test, sibling)):
             return None
         if reason := self._doubt(short, longer):
             return Doubt(test.title_node, reason)
@@ -155,6 +163,8 @@ class _Siblings:
             return repeats.NAME_IS_READ
         if repeats.uses_snapshots(test, short.body):
             return "its snapshots are stored under its own name"
+        if file.language == "python" and self._may_replay(test):
+            return "it may replay a recording that is stored under its own name"
         if all(self._reads_lasting_state(step, test) for step in short.steps):
             return "it only reads state that other tests may change"
         is_checked_later = (
@@ -167,6 +177,13 @@ class _Siblings:
         if file.language == "python":
             return lookalikes.doubt_about_group(test, short.body, 2)
         return None
+
+    def _may_replay(self, test: Declaration) -> bool:
+        """A mark or a fixture speaks of the network, which suites record for each test."""
+        marks = [mark.text for around in test.lineage() for mark in around.modifiers]
+        fixtures = test.function.parameter_names if test.function else ()
+        module_marks = map(bytes.decode, _MODULE_MARKS.findall(self._file.source))
+        return _RECORDED.search(" ".join([*marks, *fixtures, *module_marks])) is not None
 
     def _reads_lasting_state(self, step: Step, test: Declaration) -> bool:
         """It checks a value from outside the test, and calls nothing to get it."""
@@ -199,6 +216,12 @@ class _Siblings:
     @cached_property
     def _words(self) -> Counter[str]:
         return Counter(re.findall(r"\w+", self._file.source.decode()))
+
+
+def _checks_an_undoing(later: Declaration, earlier: Declaration) -> bool:
+    """From a suite of its own, it shows that what the suites before it changed is gone."""
+    apart = set(later.lineage()) - set(earlier.lineage())
+    return later.suite is not earlier.suite and any(titles.says(d, _UNDONE) for d in apart)
 
 
 def _chained_options(test: _Test) -> bytes:

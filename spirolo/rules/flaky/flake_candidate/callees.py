@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from spirolo.project.survey import Survey
 from spirolo.project.symbols import Found
-from spirolo.rules.flaky.flake_candidate.facts import Effect
+from spirolo.rules.flaky.flake_candidate.facts import Effect, Terms
 
 _PYTHON_START = re.compile(
     r"\b(?:Thread|Timer|Process)\([\s\S]*\.start\(\)|(?:executor|pool)\.submit\(|Popen\("
@@ -33,10 +33,11 @@ _NODE_IMPORT = re.compile(
 )
 
 
-def has_effect(effect: Effect, origin: str, path: str, survey: Survey) -> bool | None:
+def has_effect(terms: Terms, origin: str, path: str, survey: Survey) -> bool | None:
     """None if its code is not found."""
+    effect = terms.effect
     if effect == "starts-work":
-        return _starts_work(origin, path, survey)
+        return _starts_work(origin, terms.awaited, path, survey)
     module, names = survey.symbols.first_hop(origin, path) or ("", [])
     text = survey.project.files.text(module) if len(names) == 1 else ""
     start = text.find(f"\ndef {names[0]}(") if text else -1
@@ -47,7 +48,7 @@ def has_effect(effect: Effect, origin: str, path: str, survey: Survey) -> bool |
     return len(results) == 1 and any(re.fullmatch(form, results[0]) for form in _RESULTS[effect])
 
 
-def _starts_work(origin: str, path: str, survey: Survey) -> bool | None:
+def _starts_work(origin: str, awaited: str, path: str, survey: Survey) -> bool | None:
     symbol = survey.symbols.resolve(origin, path)
     if not isinstance(symbol, Found):
         is_project_code = symbol is None or survey.symbols.first_hop(origin, path)
@@ -63,6 +64,9 @@ def _starts_work(origin: str, path: str, survey: Survey) -> bool | None:
         return None
     code = _definition_at(text, line)
     if path.endswith(".py"):
+        at_once = re.split(r"\n\s+(?:async )?def ", code)[0]
+        if awaited and re.search(rf"\.{re.escape(awaited)} = (?!None|False|0\b|\[\]|\{{)", at_once):
+            return False
         return bool(_PYTHON_START.search(code)) and not _PYTHON_WAIT.search(code)
     imported = {name for names in _NODE_IMPORT.findall(text) for name in re.findall(r"\w+", names)}
     calls = re.findall(r"(?<![\w.])(\w+)((?:\.\w+)*)\(", code)

@@ -21,9 +21,14 @@ from spirolo.rules.flaky.flake_candidate.tracing import (
     steps_between,
     traced,
 )
-from spirolo.rules.titles import says
+from spirolo.rules.titles import says, words
 
 MEASURES_SPEED = r"perf(?:ormance|ormant|\b)|bench|overhead|latency|throughput|re ?do ?s\b|budget"
+_PROMISES_SPEED = (
+    rf"{MEASURES_SPEED}|efficien|fast(?:er)?\b(?! api)|quick|speed|optimi[sz]|scal(?:es|ab)"
+    r"|(?:response|execution|reasonable|acceptable|linear|constant) time|sla\b|sub milli"
+    r"|(?:within|under|than|in) \d+ (?:ms|milli)"
+)
 _TIGHT_SECONDS = 0.1
 _SITES = {
     "python": (b"time()", b"time_ns(", b"monotonic", b"perf_counter", b"now(", b"default_timer"),
@@ -75,7 +80,11 @@ def suspicions(file: SourceFile) -> Iterator[Suspicion]:
     for body in bodies_with(file, *_SITES[file.language]):
         for suspicion in filter(None, map(_judge, plain_checks(body))):
             test = file.test_at(body.node)
-            if suspicion.kind != "tight-bound" or not says(test, MEASURES_SPEED, with_suites=True):
+            is_a_budget = suspicion.kind == "tight-bound" and (
+                says(test, _PROMISES_SPEED, with_suites=True)
+                or re.search(rf"\b(?:{_PROMISES_SPEED})", words(body.preamble))
+            )
+            if not is_a_budget:
                 yield suspicion
 
 

@@ -22,6 +22,12 @@ class Terms(Struct, frozen=True, array_like=True, gc=False):
     callees: tuple[str, ...] = ()
     """If given, the origins of functions of which one must have the `effect`."""
     effect: Effect = "starts-work"
+    awaited: str = ""
+    """The member that a sleep waits for. A callee that sets it itself needs no wait."""
+    variable: str = ""
+    """The environment variable that is left set. The project's own code may remove it."""
+    package: str = ""
+    """The package that is patched. A file in `__mocks__` may stand in for it."""
 
 
 class Suspicion(NamedTuple):

@@ -92,7 +92,7 @@ def _environment(key: str, places: list[Expr]) -> Suspicion:
         "Use `monkeypatch.setenv` or `patch.dict(os.environ)`."
         if language == "python"
         else "Restore the variable in `afterEach`.",
-        Terms(relief, ("unstubEnvs",) if is_stubbed else ()),
+        Terms(relief, ("unstubEnvs",) if is_stubbed else (), variable=key),
         own=tuple(places),
         state=relief,
     )

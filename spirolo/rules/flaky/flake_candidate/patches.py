@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from spirolo.model.expressions import Expr
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Step
@@ -137,7 +139,9 @@ def _assigned(mock: Mock) -> Suspicion | None:
     owner = rf"{_replacing_owner(target.base)}|reload\(|resetModules"
     terms = Terms(f"{_replacing(target.name)}|{saved}|{seen_gone}|{owner}")
     help = "Replace it with a patch or spy that is undone after the test."
-    return _left(step.value, target.text, terms, help, member=target.name)
+    return _left(
+        step.value, target.text, _unless_mocked(target.base, terms), help, member=target.name
+    )
 
 
 def _spied(mock: Mock) -> Suspicion | None:
@@ -159,7 +163,19 @@ def _spied(mock: Mock) -> Suspicion | None:
         relief = rf"{_RESTORES_ALL}|mockRes(?:tore|et)\b|{_replacing(member)}{handle}"
     terms = Terms(f"{relief}|{_replacing_owner(owner)}", () if is_stub else _RESETTING)
     help = "Restore it in `afterEach`, or have the runner restore mocks."
-    return _left(whole, f"{owner.brief}.{member}", terms, help, member=member)
+    return _left(
+        whole, f"{owner.brief}.{member}", _unless_mocked(owner, terms), help, member=member
+    )
+
+
+def _unless_mocked(owner: Expr, terms: Terms) -> Terms:
+    """A set-up file or a manual mock may have replaced the owner's whole module."""
+    module = (owner.origin or "").rpartition("|")[0]
+    if not module:
+        return terms
+    name = re.escape(module_stem(module).rpartition("/")[2])
+    mocked = rf"""\.(?:mock|doMock|setMock)\(\s*["'](?:[^"']*[/:])?{name}(?:\.\w+)?["']"""
+    return Terms(f"{terms.relief}|{mocked}", terms.settings, package=module.removeprefix("node:"))
 
 
 def _replacing(member: str) -> str:
@@ -176,7 +192,7 @@ def _replacing_owner(owner: Expr) -> str:
 
 def _left(expr: Expr, target: str, terms: Terms, help: str, member: str = "") -> Suspicion:
     if _OF_THE_CLOCK.search(target):  # A stand-in on a fake clock goes with that clock.
-        terms = Terms(f"{terms.relief}|{_REAL_CLOCK}", terms.settings)
+        terms = replace(terms, relief=f"{terms.relief}|{_REAL_CLOCK}")
     message = f"The test puts a stand-in at `{target}` and nothing takes it away"
     state = rf"{terms.relief}|\b{re.escape(member or target)}\b"
     return Suspicion("leaked-patch", expr, message, help, terms, own=(expr,), state=state)

@@ -53,6 +53,8 @@ _SHOWS_ARRIVAL = re.compile(
     r"|toContain(?:Equal)?|toHaveLength|toMatch|true|called(?:Once|With)?|include|lengthOf"
 )
 _NOTHING = frozenset({"0", "False", "false", "None", "null", "undefined", "[]", "{}", '""', "''"})
+# Starting sets such a flag, and the sleep only shows that it stays.
+_IS_ALIVE = re.compile(r"(?i)_*(?:is_?)?(?:running|alive|active|started)")
 _WORD = re.compile(r"(?<![\w$.])(?:self\.)?[A-Za-z_$][\w$]*")
 _REPLACED = {
     "python": Terms(r"""["'.](?:sleep|Thread|threading|Timer|Process|\w+Executor)["']"""),
@@ -113,6 +115,10 @@ def _judge(sleep: Step) -> Suspicion | None:
     origins = tuple(origin for call in starts if (origin := call.base.origin))
     if not surely and not origins:
         return None
+    sides = check.comparison()
+    member = (sides[0] if sides else subject).name
+    if not surely and _IS_ALIVE.fullmatch(member):
+        return None
     terms = _REPLACED[sleep.function.file.language]
     relief = terms.relief
     if not surely or any(call.method == "Popen" for call in surely):
@@ -123,7 +129,7 @@ def _judge(sleep: Step) -> Suspicion | None:
         f"Only this sleep gives the background work time to finish before `{subject.brief}` is "
         "checked, so the test fails when the work is slower.",
         "Wait for the work itself: join it, await it, or poll for its result with a deadline.",
-        Terms(relief, terms.settings, () if surely else origins),
+        Terms(relief, terms.settings, () if surely else origins, awaited=member),
         (*((call, "the work starts here") for call in surely[:1]), (subject, "checked here")),
     )
 

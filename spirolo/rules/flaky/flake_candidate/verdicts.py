@@ -15,6 +15,7 @@ from spirolo.project.runners.javascript import settings_for
 from spirolo.project.runners.javascript_settings import Settings, any_of
 from spirolo.project.survey import Survey
 from spirolo.project.symbols import Found
+from spirolo.project.text_search import TextSearch
 from spirolo.rules.flaky.flake_candidate.callees import has_effect
 from spirolo.rules.flaky.flake_candidate.clock import MEASURES_SPEED
 from spirolo.rules.flaky.flake_candidate.facts import Lead
@@ -35,6 +36,7 @@ _PLAIN_LIBRARIES = frozenset(
     }
 )  # fmt: skip
 _OWN_PROCESS = re.compile(r"--forked|--isolate\b|mark\.(?:forked|isolate)\b")
+_REMOVES = r"""(?:\bdel(?:ete)? [\w.]*env(?:iron)?[.\[]|environ\.pop\(|unsetenv\()["']?{}\b"""
 _SEEDS = {"set-order": "PYTHONHASHSEED", "unseeded-random": "randomly-seed"}
 _SEED_HOMES = ("tox.ini", "noxfile.py", "pyproject.toml", "setup.cfg", "pytest.ini")
 
@@ -47,6 +49,10 @@ class Verdicts:
         self._survey = survey
         self._python = PythonSurroundings(survey)
         self._javascript = JavaScriptSurroundings(survey)
+        self._sources = TextSearch(
+            survey.project.files,
+            lambda path: layout.language_of(path) and not layout.is_test_support(path),
+        )
         self._settings: dict[str, list[Settings]] = {}
         self._relieved: dict[tuple[str, str], bool] = {}
 
@@ -70,7 +76,7 @@ class Verdicts:
             )
         if True in objections:
             return None
-        if reason := next(filter(None, objections), None):
+        if reason := next(filter(None, objections), None) or self._removal(lead.terms.variable):
             return Unsure(language, path, lead.span.line, lead.test or lead.suite, str(reason))
         message = lead.message
         related = [Related(path, line, label) for line, label in lead.related]
@@ -86,11 +92,25 @@ class Verdicts:
     def _has_other_tests(self) -> bool:
         return sum(map(len, self._survey.tests.values())) > 1
 
+    @cached_property
+    def _manual_mocks(self) -> set[str]:
+        paths = (path for path in self._survey.project.files.paths if "__mocks__/" in path)
+        names = (path.rpartition("__mocks__/")[2].rpartition(".")[0] for path in paths)
+        return {name.removesuffix("/index") for name in names}
+
+    def _removal(self, variable: str) -> str | None:
+        """The code under test may take the variable out of the environment itself."""
+        removes = re.compile(_REMOVES.format(re.escape(variable)))
+        for path, text in self._sources.holding(variable) if variable else ():
+            if removes.search(text):
+                return f"`{path}` removes `{variable}`, and the test may run that code"
+        return None
+
     def _callees_lack_the_effect(self, path: str, lead: Lead) -> _Objection:
         terms = lead.terms
         if not terms.callees:
             return False
-        has = any_of(has_effect(terms.effect, each, path, self._survey) for each in terms.callees)
+        has = any_of(has_effect(terms, each, path, self._survey) for each in terms.callees)
         return "cannot tell what the sleep waits for" if has is None else not has
 
     def _in_python(self, path: str, lead: Lead, is_leak: bool) -> _Objection:
@@ -128,6 +148,8 @@ class Verdicts:
         return origin.partition(".")[0] in _PLAIN_LIBRARIES
 
     def _in_javascript(self, path: str, lead: Lead, runner: str) -> _Objection:
+        if runner != "vitest" and lead.terms.package in self._manual_mocks - {""}:
+            return True
         if path not in self._settings:
             every = [s for s in settings_for(path, self._survey.project) if s.runner == runner]
             # An unread configuration counts, but a command that is merely not understood does not.

@@ -12,6 +12,7 @@ _ONE_OR_NULL = re.compile(r"queryBy[A-Z]\w+|querySelector|getElementById")
 _ALL = re.compile(r"queryAllBy[A-Z]\w+|querySelectorAll|getElementsBy\w+|findAll(Components)?")
 LOCATOR = re.compile(r"locator|getBy[A-Z]\w+|first|last|nth|filter")
 _NEGATIVE = re.compile(rb"\bnot|[nN]ull|[fF]als[ey]|\b0\b|\[\]|Hidden|[tT]hrow")
+_A_MISS = re.compile(r"Error|.Unable to find( an? (accessible )?element[^<\n]*)?.i?", re.I)
 _ROOTS = frozenset({"container", "baseElement", "document", "body"})
 _IS_NULL = frozenset({"toBeNull", "toBeFalsy", "null", "isNull", "notExists"})
 # jest-dom's other matchers throw on null, negated or not.
@@ -45,7 +46,7 @@ def query_of(check: Check) -> Expr | None:
     if is_negated and check.name in _CONTAINS:
         return subject if _is_all_the_text(subject) else None
     if check.claim == "raises":
-        return _throwing_query(subject)
+        return _throwing_query(subject) if _wants_any_miss(check.expr, subject) else None
     if _asks_the_root(subject, _ONE_OR_NULL):
         wants_null = check.name in (_NOT_THERE if is_negated else _IS_NULL)
         return subject if wants_null or _equals(check, "null") else None
@@ -93,6 +94,12 @@ def _missing_wrapper(check: Check, subject: Expr) -> Expr | None:
     is_false = check.claim == "falsy" or _equals(check, "false")
     is_found = query.method in ("find", "findComponent") and _is_a_wrapper(query.receiver)
     return query if is_false and is_found else None
+
+
+def _wants_any_miss(check: Expr, thrower: Expr) -> bool:
+    """Other wording, or a snapshot of the error, tells of the page or of the query itself."""
+    wanted = (arg.text for arg in check.args if arg.node != thrower.node)
+    return "Snapshot" not in check.method and all(map(_A_MISS.fullmatch, wanted))
 
 
 def _throwing_query(thrower: Expr) -> Expr | None:

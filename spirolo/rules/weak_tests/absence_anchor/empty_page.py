@@ -28,6 +28,7 @@ _HOOKS_BEFORE = frozenset({"before", "beforeAll", "beforeEach"})
 _HOOKS_AFTER = frozenset({"after", "afterAll", "afterEach"})
 _NOT_HELPERS = re.compile(r"\||(@testing-library/[\w/-]+|vitest|@jest/globals|react|vue)\|")
 _PLAIN_FIXTURES = frozenset({"page", "context", "baseURL", "browserName", "isMobile"})
+_MARKUP = re.compile(r"""["'`]\s*<[a-z]\w*[\s/>]""")
 _TAG = re.compile(rb"<([A-Z][\w.]*)")
 
 
@@ -98,6 +99,8 @@ class Run:
             self.renders = True
             self._note_components(call)
             self._note_helper(call)
+            # Where the page is fixed markup, the query is what is tested.
+            self.is_anchored |= len(call.args) == 1 and bool(_MARKUP.match(call.args[0].text))
         elif _is_on_the_page(call) and not _is_harmless_on_a_page(name):
             self._doubt(call.base.brief)
         else:

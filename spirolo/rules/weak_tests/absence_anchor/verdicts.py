@@ -21,6 +21,7 @@ _GIVES_NOTHING = re.compile(
 )
 _RE_EXPORT = re.compile(r"^export (\*|\{|default \w+;?$)", re.MULTILINE)
 _SCAFFOLD = re.compile(r"(Provider|Context|Router)$")
+_RENDERER = re.compile(r"\|\.?(render|mount|shallowMount)$")
 _SUFFIXES = (".tsx", ".jsx", ".js", ".vue")
 
 
@@ -36,6 +37,8 @@ def _judge(survey: Survey, path: str, test: Unanchored) -> Defect | Unsure | Non
     file_name = path.rpartition("/")[2].partition(".")[0]
     title = test.test.rpartition(" > ")[2]
     if not intent.only_affirms(title) and intent.says_it_is_absent(title, file_name):
+        return None
+    if not test.components and any(_is_own_renderer(survey, path, h) for h in test.effects.helpers):
         return None
     effects = list(_with_helpers(survey, path, test.effects, set()))
     if any(effect.is_anchored for effect in effects) or not any(e.renders for e in effects):
@@ -56,6 +59,12 @@ def _judge(survey: Survey, path: str, test: Unanchored) -> Defect | Unsure | Non
         message = f"`{test.absent}` finds nothing on an empty page too, and no check needs more"
         remedy = "Also check something that must be there."
     return Defect(kind, "javascript", path, test.span, test.absent, message, remedy, test=test.test)
+
+
+def _is_own_renderer(survey: Survey, path: str, origin: str) -> bool:
+    """The project is a rendering or testing library, and the page is only the test's input."""
+    hop = survey.symbols.first_hop(origin, path) if _RENDERER.search(origin) else None
+    return hop is not None and not layout.is_test_support(hop[0])
 
 
 def _with_helpers(

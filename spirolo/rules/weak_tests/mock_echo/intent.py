@@ -22,6 +22,7 @@ _ABOUT_REPLACING = r"overrid|assign|setter|writable|replace|signature"
 _ABOUT_TYPES = (
     r"typ(es?|ed|ings?|escript)\b|interface|compil|assignable|infer|narrow|union|generic|accept"
     r"|allow|export|expos|contract|signature|optional|satisf|conform|implement|compatib"
+    r"|(not|\w+n't) (throw|error|fail|complain)|missing|omit|without|requir|permit"
 )
 _TYPED = re.compile(rb"(?:const|let|var) \w+ ?: ?[\w{]|\bas [A-Z]")
 # Python needs no annotation on a local, so one that names a class is there to be checked.

@@ -20,7 +20,8 @@ _ACKNOWLEDGED = re.compile(
     r"B017|PT011|noqa(?!:)|NOSONAR|assert-raises-exception|broad|blind"
     r"|\b(any|some|whichever|generic) (kind of |type of )?(exception|error)"
     r"|\b(var(y|ies)|depend(s|ing|ent)|differs?|either|unspecified|exact|whatever)\b"
-    r"|(Error|Exception),? or\b",
+    r"|\b(versions?|older|newer|platforms?|backends?|(may|might|could) (raise|throw|be))\b"
+    r"|\braises? [\w.]+.*[,;].*\braises? \w|(Error|Exception),? or\b",
     re.IGNORECASE,
 )
 _ABOUT_ANY_ERROR = (

@@ -7,13 +7,17 @@ import re
 from spirolo.model.checks import Check
 from spirolo.model.declarations import Declaration
 from spirolo.model.rule import Suspect
-from spirolo.model.statements import Step
+from spirolo.model.statements import Function, Step
 from spirolo.rules import flow, titles
 
 _FOR_THE_COMPILER = re.compile(
     rb"@ts-expect-error|xpectType|assert_type|reveal_type|\bsatisfies "
     rb"|(?i:type[ -]?(check|level|safe|test)|compil|typescript|mypy|pyright)"
 )
+_ABOUT_ENDING = re.compile(
+    r"(?i)\b(hang(s|ing)?\b|dead ?lock|forever|(infinite|endless)(ly)? loop|(not|n't) block)"
+)
+_JOINS = ("race", "join")
 _ABOUT_TYPES = r"typ(es?|ed|ing|ings|escript|echecks?)\b|compil|infer|mypy|pyright"
 
 
@@ -29,6 +33,8 @@ def judge(test: Declaration, checks: list[Check]) -> Suspect | None:
         return None
     if _FOR_THE_COMPILER.search(body.file.source, body.node.start_byte, body.node.end_byte):
         return None
+    if _checks_by_waiting(test, body):
+        return None
     message = (
         f"`{test.title}` only asserts a constant, so it passes whatever its calls return or do"
     )
@@ -36,6 +42,15 @@ def judge(test: Declaration, checks: list[Check]) -> Suspect | None:
         "Assert what the calls return or change. If not raising is the point, drop the constant."
     )
     return Suspect("closing-constant", last.node, message, remedy)
+
+
+def _checks_by_waiting(test: Declaration, body: Function) -> bool:
+    """It fails by hanging: it awaits work that it started earlier, or says that ending counts."""
+    awaited = (s.value.unawaited() for s in body.steps if s.value and s.value.shape == "await")
+    if any(work.shape == "name" or work.method in _JOINS for work in awaited):
+        return True
+    comments = map(body.file.text, body.file.comments(*body.node.byte_range))
+    return any(map(_ABOUT_ENDING.search, (titles.words(test.title), body.preamble, *comments)))
 
 
 def _acts(step: Step) -> bool:

@@ -17,7 +17,8 @@ _MAKES_A_VALUE = (
 # As a bare word, most of these only name the function under test.
 _A_VALUE = re.compile(
     rf"\b(should|must|correctly) (correctly )?({_MAKES_A_VALUE})s?\b|\b({_MAKES_A_VALUE})s \w"
-    r"|^(test )?(calculate|compute|convert) |\bcorrect \w|\bdefaults? to\b"
+    r"|^(test )?(calculate|compute|convert) |\bdefaults? to\b"
+    r"|(?<!^test) correct \w"  # At the start, it may describe the input.
 )
 _CONDITION = re.compile(r" (when|if|for|with|without|after|on|in|and) .*")
 _ONLY_THAT_IT_WORKS = (

@@ -51,6 +51,8 @@ class Open(_Fact, frozen=True):
 class NamePatch(_Fact, frozen=True):
     site: Site
     target: str
+    may_be_meant: bool
+    """The test may be there to show that the code does not depend on the name."""
 
 
 class EarlySpy(_Fact, frozen=True):
@@ -71,6 +73,8 @@ class ModuleMock(_Fact, frozen=True):
     """The real module never runs, so neither do its imports."""
     is_a_guard: bool
     """Its factory throws or counts, to show that the module is not loaded."""
+    factory: tuple[int, int]
+    """The bytes that it spans. With no factory, none."""
 
 
 Lead = Idle | Open | NamePatch | EarlySpy | ModuleMock

@@ -24,6 +24,11 @@ _AUTO_IMPORTERS = ("nuxt", "unplugin-auto-import", "unplugin-vue-components", "w
 _INLINING = (("server", "deps", "inline"), ("deps", "inline"), ("browser", "enabled"))
 _NAMING = (*JAVASCRIPT_SUFFIXES, ".json", ".vue", ".svelte", ".astro", ".mdx", ".coffee")
 _BUILT = re.compile(r"(^|/)(dist|build|out|generated|gen|\.\w[\w-]*)(/|$)|\.generated")
+_THROWS = re.compile(rb"\bthrow new\b|\bexpect\.(fail|unreachable)\(")
+_WATCHED = re.compile(
+    rb"\b(?:expect(?:\.soft)?|assert[.\w]*)\(\s*(?:\w+\.mocked\()?([\w$]+(?:\.[\w$]+)*)"
+)
+_MENTIONED = re.compile(rb"([A-Za-z_$][\w$]*(?:\.[\w$]+)*)(:?)")
 
 
 def module_mock(mock: Mock) -> ModuleMock | Open:
@@ -43,7 +48,9 @@ def module_mock(mock: Mock) -> ModuleMock | Open:
     is_virtual = any("virtual" in options.fields for options in mock.call.args[2:])
     is_a_guard = function is not None and _throws_or_counts(function)
     site = site_of(mock.call, specifier)
-    return ModuleMock(site, specifier, is_virtual, hides_original, is_a_guard)
+    written = function or factory
+    place = written.node.byte_range if written else (0, 0)
+    return ModuleMock(site, specifier, is_virtual, hides_original, is_a_guard, place)
 
 
 def _throws_or_counts(factory: Function) -> bool:
@@ -58,6 +65,21 @@ def _acts_outside(step: Step) -> bool:
     target = value.parts[0] if value.shape == "assign" else value
     binding = target.chain()[-1].binding
     return not (binding and binding.step and binding.step.function is step.function)
+
+
+def _supplies_a_tripwire(mock: ModuleMock, source: bytes) -> bool:
+    """What the factory gives throws, or the tests watch it, in case the code starts to use it."""
+    start, end = mock.factory
+    factory = source[start:end]
+    if _THROWS.search(factory):
+        return True
+    watched = {name.partition(b".mock.")[0] for name in _WATCHED.findall(source)}
+    supplied = {name for name, key in _MENTIONED.findall(factory) if not key}
+    return any(
+        (one + b".").startswith(other + b".") or other.startswith(one + b".")
+        for one in watched - {b"vi", b"jest"}
+        for other in supplied
+    )
 
 
 class Modules:
@@ -91,7 +113,9 @@ class Modules:
         search.run([path, *(file.path for file in settings.set_up_files if file.path)])
         for mock, found in search.unloaded():
             module = found._replace(kind="missing") if self._overshoots(found) else found
-            if mock.is_a_guard and module.kind != "missing":
+            if module.kind != "missing" and (
+                mock.is_a_guard or _supplies_a_tripwire(mock, self._project.files.raw(path))
+            ):
                 continue
             doubt = _doubt_of(mock, module, settings)
             # Where a file is missing, what else the test may load does not matter.

@@ -8,9 +8,11 @@ from functools import cached_property
 from itertools import islice
 
 from spirolo.model.analysis import Related
+from spirolo.model.expressions import Expr
 from spirolo.model.rule import Defect, Unsure
 from spirolo.project.python_loads import Import, PythonLoads
 from spirolo.project.survey import Survey
+from spirolo.rules import titles
 from spirolo.rules.mocking import Mock
 from spirolo.rules.unused_tests.unused_mock.facts import NamePatch, site_of
 from spirolo.rules.unused_tests.unused_mock.handles import uses, uses_of_handle
@@ -23,6 +25,10 @@ _LOADS_BY_NAME = re.compile(
 )
 _READ = re.compile(r"[(\[]|\.\w|:\n")
 _CODE = re.compile(r"\s+(?:(?:return|await|with|async with|raise|if|not|[\w.]+ =) |[\w.]+[(=])*")
+_DENIES = r"(not?|never|doesn'?t|without|ignor\w+|regardless|independent\w*|un(affect|chang)ed)\b"
+_SAYS_INDEPENDENT = (
+    r"regardless|independent of|unaffected|no effect|(not|never|no longer) (depend|rel[yi]|consult)"
+)
 _Copy = tuple[str, Import]
 _NEAR_THE_TEST = 60
 """The code under test is among so many files, taken in the order of their distance."""
@@ -38,7 +44,39 @@ def name_patch(mock: Mock) -> NamePatch | None:
         return None
     if step.function.file.contains(b"reload(", b"sys.modules") or _shows_an_effect(mock):
         return None
-    return NamePatch(site_of(mock.call, target), target)
+    if _stand_in_is_watched(mock):
+        return None
+    return NamePatch(site_of(mock.call, target), target, _may_be_meant(mock))
+
+
+def _may_be_meant(mock: Mock) -> bool:
+    test = mock.call.step.function.file.test_at(mock.call.node)
+    is_a_setting = (mock.member or "").isupper()
+    return titles.says(test, _DENIES if is_a_setting else _SAYS_INDEPENDENT)
+
+
+def _stand_in_is_watched(mock: Mock) -> bool:
+    """The test checks a variable that its own fake or mock stands in, or writes to."""
+    given = (mock.replacement, *map(mock.call.fields.get, ("side_effect", "wraps")))
+    stand_ins = [expr for expr in given if expr and not expr.is_literal]
+    if not stand_ins:
+        return False
+    function = mock.decorated or mock.call.step.function
+    file = function.file
+    named = (part.function for expr in stand_ins for part in expr.walk() if part.shape == "name")
+    nodes = [expr.node for expr in stand_ins] + [fake.node for fake in named if fake]
+    code = " ".join(map(file.text, nodes))
+    words = set(re.findall(r"(?<![\w.])\w+", code))
+    subjects = (check.subject or check.expr for check in function.all_checks())
+    parts = (part for subject in subjects if subject for part in subject.walk())
+    return any(
+        part.shape == "name" and part.name in words and _is_a_variable(part) for part in parts
+    )
+
+
+def _is_a_variable(name: Expr) -> bool:
+    binding = name.binding
+    return binding is not None and binding.kind != "import"
 
 
 def _shows_an_effect(mock: Mock) -> bool:
@@ -72,6 +110,8 @@ class Namespaces:
         verdict = self._verdicts[key]
         if isinstance(verdict, str):
             return patch.site.unsure(path, verdict)
+        if verdict and patch.may_be_meant:
+            return patch.site.unsure(path, "the test may show that the code ignores the name")
         return _defect(path, patch, *verdict) if verdict else None
 
     def _verdict(self, path: str, target: str) -> _Copy | str | None:
@@ -95,6 +135,8 @@ class Namespaces:
         others = {*self._sources_with(name), *near} - {home}
         if self._any_looks_up(others.difference(near), roots, home, name):
             return None
+        if self._imports_an_extension(path, target):
+            return "a package that extends the project may read the name"
         # A module that is first loaded while the patch is on takes the mock for its copy.
         late = {other for other in others if any(self._takes(other, home, name))}
         for module in self._loads.closure(roots, eager=True):
@@ -107,6 +149,15 @@ class Namespaces:
         if any(_LOADS_BY_NAME.search(self._loads.text(module)) for module in reach):
             return "a module that imports the name may be loaded by name"
         return copy
+
+    def _imports_an_extension(self, path: str, target: str) -> bool:
+        """An outside package that is named after the project, as its plugins are."""
+        own = target.partition(".")[0]
+        tops = ((item, item.dotted.partition(".")[0]) for item in self._loads.imports(path))
+        return any(
+            top != own and f"_{own}_" in f"_{top}_" and self._source(path, item) is None
+            for item, top in tops
+        )
 
     def _any_looks_up(self, modules: Iterable[str], roots: list[str], home: str, name: str) -> bool:
         return any(

@@ -9,7 +9,8 @@ from spirolo.model.rule import Defect, Unsure
 from spirolo.model.statements import Function, Step
 from spirolo.project.project import Project
 from spirolo.project.runners.javascript import settings_for
-from spirolo.rules.mocking import Mock, mock_made_by
+from spirolo.rules.mocking import Mock, mock_made_by, mocks_in
+from spirolo.rules.places import word_offsets
 from spirolo.rules.unused_tests.unused_mock.facts import EarlySpy, Idle
 from spirolo.rules.unused_tests.unused_mock.handles import uses_of_handle
 from spirolo.rules.unused_tests.unused_mock.inert import are_inert
@@ -93,12 +94,31 @@ def _restored_at_once(mock: Mock) -> Idle | None:
     step = mock.call.step
     for later in step.later:
         if later.kind == "expression" and _restores(later, mock):
-            if not are_inert([step], mock):
+            if not are_inert([step], mock) or _fetches_an_earlier_spy(mock, later):
                 return None
             return undone(mock, "it is restored before any other code runs", "Restore it later.")
         if later.checks or not are_inert([later], mock):
             break
     return None
+
+
+def _fetches_an_earlier_spy(mock: Mock, restoring: Step) -> bool:
+    """Spying again gives the spy that is in place, so that restoring it ends that one."""
+    step = mock.call.step
+    file = step.function.file
+    is_given_settings = file.source[mock.call.node.end_byte : step.node.end_byte].strip(b"; \n")
+    if is_given_settings or step.later[0] is not restoring:
+        return False
+    if _RESTORES_ALL.fullmatch(file.text(restoring.node)):
+        return False
+    later = (restoring.node.end_byte, step.function.node.end_byte)
+    is_used_later = any(word_offsets(file.source, (mock.handle or "").encode(), *later))
+    return not is_used_later or any(
+        other.member == mock.member
+        and other.call.step is not step
+        and not file.test_at(other.call.node)
+        for other in mocks_in(file)
+    )
 
 
 def _restores(step: Step, mock: Mock) -> bool:

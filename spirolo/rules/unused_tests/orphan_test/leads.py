@@ -25,12 +25,22 @@ _HELPER = re.compile(
     r"(assert|check|verify|validate|ensure|expect|compare|confirm|run|do|helper|common|base|main"
     r"|(async )?(set ?up|tear ?down)|clean|pre|post|before|after|get|make|create|wait|pytest)\b"
 )
+_PARKED = (
+    r"(?:disabled?|skip(?:ped)?|ignored?|broken|todo|fixme|manual|dont|off|obsolete|old|wip|slow"
+    r"|failing|flaky|xfail|pending|parked|postponed|later|future|draft|inactive|deactivated|unused"
+    r"|deprecated|te?mp|bench\w*|x+)"
+)
 # A name that is spoilt on purpose.
 _SWITCHED_OFF = re.compile(
-    r"^_|^[a-z]{1,3}_?test|^x+_|(?:^|_)(?:disabled?|skip(?:ped)?|ignored?|broken|todo|fixme|manual"
-    r"|dont|no|not|off|obsolete|old|wip|slow|failing|pending|deprecated|bench\w*)_*test"
-    r"|^(?:disabled?|skip(?:ped)?|todo|fixme|manual|broken|bench\w*|time|timeit|debug|demo|example)_",
+    rf"^_|^[a-z]{{1,3}}_?test|(?:^|_)(?:{_PARKED}|not?)_*test"
+    rf"|^(?:{_PARKED}|time|timeit|debug|demo|example)_",
     re.IGNORECASE,
+)
+_CLASS_SWITCHED_OFF = re.compile(rf"(?:{_PARKED}|not?|do not|not a) |.* (?:disabled|skipped)$")
+_SAYS_PARKED = re.compile(
+    r"(?i)\b(todo|fixme|xxx|wip|re-?enable|renamed?|flaky|for now|temporar\w+|problem here"
+    r"|(not|n't) (yet )?work\w*|test is (disabled|broken|failing))\b"
+    r"|#\s*(disabled?|broken|skip\w*|fail\w*)\b"
 )
 FOR_SUBCLASSES = re.compile(
     r"^_|Mixin|Base|Abstract|Common|Shared|Template|Contract", re.IGNORECASE
@@ -73,6 +83,8 @@ def _classes(file: SourceFile) -> Iterator[Lead]:
             continue
         header = file.source[cls.node.start_byte : cls.body.node.start_byte].partition(b"(")[2]
         if b"TestCase" in header or b"metaclass" in header or FOR_SUBCLASSES.search(cls.name):
+            continue
+        if not cls.name.startswith("Test") and _CLASS_SWITCHED_OFF.match(titles.words(cls.name)):
             continue
         has_init = any(child.name in ("__init__", "__new__") for child in cls.children)
         if cls.name.startswith("Test") and not (has_init or header.strip(b"): \n")):
@@ -134,7 +146,15 @@ def _is_evidently_a_test(function: Function, tests: set[Function | None]) -> boo
         and not definitions.is_generator(function)
         and any(flow.calls_code(value) for step in function.steps for value in step.values)
         and definitions.is_named_once(function, function.file.module)
+        and (is_misspelt or not _is_said_to_be_parked(function))
     )
+
+
+def _is_said_to_be_parked(function: Function) -> bool:
+    file = function.file
+    above = file.comments_near(definitions.whole_of(function))
+    below = file.comments(function.node.start_byte, function.steps[0].node.start_byte)
+    return any(map(_SAYS_PARKED.search, (function.preamble, *map(file.text, (*above, *below)))))
 
 
 def _stands_among(function: Function, scope: Function, tests: set[Function | None]) -> bool:

@@ -7,6 +7,7 @@ import re
 from spirolo.model.expressions import Expr
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function
+from spirolo.rules import flow
 from spirolo.rules.unused_tests.unused_fixture import by_string
 from spirolo.rules.unused_tests.unused_fixture.facts import Facts, Fixture, Requests
 
@@ -18,6 +19,13 @@ _HARMLESS = re.compile(r"pytest\.mark\.|builtins\.|(unittest\.)?mock\.|freezegun
 _SAYS_OVERRIDE = re.compile(
     rb"plugin|\bpytest[-_](?!asyncio|mock)[a-z]|(used|read|required|needed) by pytest", re.I
 )
+_SAYS_BY_HAND = re.compile(
+    rb"debugging|\b(to|for) debug|troubleshoot|by hand|manual (use|inspection)", re.I
+)
+_NAMED_AS_AN_AID = re.compile(r"(^|_)(debug(ger|ging)?|i?pdb|breakpoint|profiler)(_|$)|^p?print_")
+_DEBUGS = re.compile(rb"\b(breakpoint|set_trace|post_mortem|page\.pause)\(")
+_GIVES = re.compile(rb"(return|yield) +\S")
+_SHOWS = re.compile(rb"(\w+\.)?(p?print\w*|pp)\(")
 
 
 def gather(file: SourceFile) -> Facts | None:
@@ -140,7 +148,25 @@ def _doubt(function: Function) -> str | None:
     written = function.step.node if function.step else function.node
     above = b"".join(comment.text or b"" for comment in file.comments_near(written))
     head = file.source[function.body.node.start_byte : steps[0].node.start_byte] if steps else b""
-    return "it is described as meant for a plugin" if _SAYS_OVERRIDE.search(above + head) else None
+    if _SAYS_OVERRIDE.search(above + head):
+        return "it is described as meant for a plugin"
+    if _SAYS_BY_HAND.search(above + head) or _is_an_aid(function):
+        return "it may be kept for debugging by hand"
+    return None
+
+
+def _is_an_aid(fixture: Function) -> bool:
+    """It is named for debugging, starts a debugger, or it or the function it gives only shows."""
+    if _NAMED_AS_AN_AID.search(fixture.name) or _DEBUGS.search(fixture.node.text or b""):
+        return True
+    given = [step.value for step in fixture.steps if step.kind == "return" and step.value]
+    worker = given[0].function if len(given) == 1 else fixture
+    if worker is None or any(_GIVES.match(step.node.text or b"") for step in worker.steps):
+        return False
+    calls = [step for step in worker.steps if flow.statement_call(step)]
+    return bool(calls) and all(
+        flow.is_logging(s) or _SHOWS.match(s.node.text or b"") for s in calls
+    )
 
 
 def _is_referenced(function: Function) -> bool:

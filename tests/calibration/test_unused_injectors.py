@@ -40,7 +40,7 @@ vi.mock("./rates");
 
 it("totals", () => {
   const log = vi.fn();
-  const spy = vi.spyOn(console, "warn");
+  const spy = vi.spyOn(console, "warn").mockImplementation(() => {});
   expect(total(1, log)).toBe(2);
   expect(total(2)).toBe(4);
 });

@@ -24,6 +24,7 @@ _DENIAL = re.compile(
     r"|undefined|fals|drop|wait|invalid|unknown|un\w+ed|redirect|den[yi]|initial|(does|do|is)nt)"
 )
 _SHOWS = re.compile(r"(should )?(render|show|display)s? ")
+_VAGUE = re.compile(r"correct|proper|expected|appropriate|success|fine|^(should )?\w+ \w+$")
 _THE_WHOLE = re.compile(
     r"\b(component|children|child|content|modal|dialog|drawer|popover|popup|tooltip|overlay)s?\b"
 )
@@ -66,7 +67,10 @@ def only_affirms(title: str) -> bool:
 
 
 def promises_output(title: str) -> bool:
-    return only_affirms(title) and _SHOWS.match(titles.words(title)) is not None
+    """What its condition denies does not count, if the main clause names what is shown."""
+    main = _said_absent(title)
+    names_output = title.isascii() and only_affirms(main) and not _VAGUE.search(main)
+    return (only_affirms(title) or names_output) and _SHOWS.match(titles.words(title)) is not None
 
 
 def says_it_is_absent(title: str, component: str) -> bool:

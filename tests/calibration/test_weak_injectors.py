@@ -1,8 +1,12 @@
 """The injectors of the rules about weak checks each plant their kind in a sound test."""
 
+from random import Random
+from types import SimpleNamespace
+
 import pytest
 
 from spirolo.calibration.defects import injectors_of
+from spirolo.calibration.defects.planting import InProject
 from spirolo.calibration.editing.document import open_document
 from spirolo.rules.catalog import RULES
 
@@ -43,6 +47,18 @@ test("shows the price", async () => {
 }
 
 
+def tree(files):
+    return SimpleNamespace(paths=lambda: list(files), read=lambda path: files[path].encode())
+
+
+def test_no_literal_is_planted_under_jasmine():
+    test = 'it("rounds", () => {\n  expect(ceiling(3.5)).toEqual(4);\n});\n'
+    sites = injectors_of("mock-echo", "javascript")["own-literal"].sites
+    for runner, count in (("jest", 1), ("jasmine", 0)):
+        files = {"a.spec.js": test, "package.json": f'{{"devDependencies": {{"{runner}": "5"}}}}'}
+        assert len(list(sites(tree(files), Random(0)))) == count
+
+
 @pytest.mark.parametrize(
     ("rule", "language", "kind"),
     [
@@ -56,7 +72,10 @@ def test_each_injector_plants_its_kind(sandbox, rule, language, kind):
     path, text = SOUND[language]
     document = open_document(path, text)
     plant = injectors_of(rule, language)[kind]
-    edits = [edit for test in document.tests for edit in plant(document, test)]
-    sandbox.write(path, document.edited(edits[:1]))
+    if isinstance(plant, InProject):
+        sandbox.write(path, next(plant.sites(tree({path: text}), Random(0))).files[path])
+    else:
+        edits = [edit for test in document.tests for edit in plant(document, test)]
+        sandbox.write(path, document.edited(edits[:1]))
     findings = sandbox.report("--all")["findings"]
     assert [found["kind"] for found in findings if found["rule"] == rule] == [kind]

@@ -4,11 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from random import Random
 
 from spirolo.calibration.defects.closing_checks import Act, acts, in_style, lines_at
-from spirolo.calibration.defects.planting import Injectors
+from spirolo.calibration.defects.planting import (
+    NOT_A_SITE,
+    Injectors,
+    InProject,
+    Planting,
+    Tree,
+    planted,
+    sound_files,
+    text_of,
+)
 from spirolo.calibration.editing.document import Document, Edit, Piece
 
+_JASMINE = re.compile(r'"(jasmine(-core)?|karma-jasmine)":')
 _DOTTED = re.compile(r"[\w$]+(\.[\w$]+)*")
 
 
@@ -89,11 +101,27 @@ def _own_literal(document: Document, test: Piece) -> Iterator[Edit]:
         yield Edit(first.start, act.check.statement.end, code)
 
 
+def _own_literal_where_supported(tree: Tree, random: Random) -> Iterator[Planting]:
+    """Not under Jasmine or Rstest. The other kinds need Jest's or Vitest's mocks anyway."""
+    manifest = text_of(tree, "package.json") if "package.json" in tree.paths() else ""
+    has_jasmine = _JASMINE.search(manifest) is not None
+    for path, document in sound_files(tree, "javascript", random):
+        if "@rstest/" in document.text or (has_jasmine and not _library(document)):
+            continue
+        with suppress(*NOT_A_SITE):
+            if edits := [edit for test in document.tests for edit in _own_literal(document, test)]:
+                yield planted(path, document, random.choice(edits))
+
+
 INJECTORS: Injectors = {
-    language: {
+    "python": {
         "called-mock": _called_mock,
         "patched-subject": _patched_subject,
         "own-literal": _own_literal,
-    }
-    for language in ("python", "javascript")
+    },
+    "javascript": {
+        "called-mock": _called_mock,
+        "patched-subject": _patched_subject,
+        "own-literal": InProject(_own_literal_where_supported, is_local=True),
+    },
 }

@@ -10,6 +10,7 @@ from spirolo.rules.weak_tests.mock_echo import (
     environment,
     expressions,
     library,
+    opaque,
     outer,
     patches,
     readings,
@@ -49,16 +50,22 @@ def evaluate(trace: Trace, call: Expr) -> Value:
     if stubs.configure(trace, receiver, name, call):
         return receiver
     if receiver.kind not in ("foreign", "mock") and name not in receiver.members:
-        return _builtin_method(trace, receiver, name, _arguments(trace, call))
+        return _builtin_method(trace, call, receiver, _arguments(trace, call))
     return _invoke(trace, call, expressions.member(trace, receiver, name), receiver)
 
 
 def arguments_of(trace: Trace, call: Expr) -> Value:
     """By position, then by keyword."""
-    given = listed([trace.value(arg) for arg in call.args])
+    given = listed([_argument(trace, arg, call) for arg in call.args])
     for name, field in call.fields.items():
         given.store(name, trace.value(field))
     return given
+
+
+def _argument(trace: Trace, arg: Expr, call: Expr) -> Value:
+    if arg.shape == "spread" and arg.node == call.args[-1].node:
+        return opaque.run(trace, arg, [trace.value(arg.base)])
+    return trace.value(arg)
 
 
 def _arguments(trace: Trace, call: Expr) -> list[Value]:
@@ -114,11 +121,20 @@ def _builtin(trace: Trace, call: Expr, origin: str) -> Value | None:
         return readings.fact_about(_arguments(trace, call))
     if origin in library.PASS_ON:
         return next(iter(_arguments(trace, call)), Value("scalar"))
-    if origin in library.MEASURES or origin in library.OBSERVERS:
-        return readings.fact_about(_arguments(trace, call), is_shallow=origin in library.MEASURES)
+    if origin in library.MEASURES:
+        return readings.fact_about(_arguments(trace, call), is_shallow=True)
+    if origin in library.OBSERVERS:
+        args = _arguments(trace, call)
+        is_foreign = any(arg.is_foreign for arg in args)
+        return opaque.run(trace, call, args) if is_foreign else readings.fact_about(args)
+    if origin == "builtins.open":
+        trace.run_project_code(call, _arguments(trace, call))
+        return Value("foreign", call)
     if origin in library.NAMESPACES and not call.args:
         return collection("record", call, arguments_of(trace, call).members.items())
-    if origin in library.COMPUTERS or origin in library.LOGGERS:
+    if origin in library.COMPUTERS:
+        return opaque.operation(trace, call, _arguments(trace, call))
+    if origin in library.LOGGERS:
         return computed_from(_arguments(trace, call))
     if library.ERRORS.fullmatch(origin):
         message = next(iter(_arguments(trace, call)), Value("scalar"))
@@ -126,8 +142,8 @@ def _builtin(trace: Trace, call: Expr, origin: str) -> Value | None:
     return None
 
 
-def _builtin_method(trace: Trace, receiver: Value, name: str, args: list[Value]) -> Value:
-    key = args[0].text if args else None
+def _builtin_method(trace: Trace, call: Expr, receiver: Value, args: list[Value]) -> Value:
+    name, key = call.method, args[0].text if args else None
     if name == "get" and receiver.kind == "record" and key is not None:
         return receiver.members.get(key) or (args[1] if args[1:] else Value("scalar"))
     if name == "forEach" and receiver.kind == "list" and len(args) == 1:
@@ -137,5 +153,5 @@ def _builtin_method(trace: Trace, receiver: Value, name: str, args: list[Value])
     if name in library.OBSERVING_METHODS:
         return readings.fact_about([receiver, *args])
     if name in library.COMPUTING_METHODS and all(arg.kind != "function" for arg in args):
-        return computed_from([receiver, *args])
+        return opaque.operation(trace, call, [receiver, *args])
     raise NotAnEchoError

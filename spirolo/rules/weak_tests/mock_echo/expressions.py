@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING
 from spirolo.model.expressions import SCALARS, Expr
 from spirolo.model.statements import Binding, Step
 from spirolo.rules import mocking
-from spirolo.rules.weak_tests.mock_echo import calls, environment, library, outer, patches, readings
+from spirolo.rules.weak_tests.mock_echo import (
+    calls,
+    environment,
+    library,
+    opaque,
+    outer,
+    patches,
+    readings,
+)
 from spirolo.rules.weak_tests.mock_echo.values import (
     NotAnEchoError,
     Value,
@@ -55,8 +63,12 @@ def evaluate(trace: Trace, expr: Expr) -> Value:
             return readings.condition(trace, expr)
         case "unary" if expr.operator == "typeof" or expr.base.shape == "number":
             return readings.fact_about([trace.value(expr.base)], is_shallow=True)
-        case "compare" | "not" | "and" | "or" | "binary" | "template" | "ternary":
+        case "binary" | "template":
+            return opaque.operation(trace, expr, list(map(trace.value, _operands(trace, expr))))
+        case "compare" | "not" | "and" | "or" | "ternary":
             return computed_from([trace.value(part) for part in _operands(trace, expr)])
+    if expr.node.type.endswith(("_comprehension", "generator_expression")):
+        return opaque.run(trace, expr, opaque.named_in(trace, expr))
     raise NotAnEchoError
 
 
@@ -150,7 +162,7 @@ def _record(trace: Trace, expr: Expr) -> Value:
             named = trace.file.expression(key, expr.step)
             text = named.text if key.type == "property_identifier" else trace.value(named).text
             if text is None:
-                raise NotAnEchoError
+                return opaque.run(trace, expr, opaque.named_in(trace, expr))
             items.append((text, trace.value(trace.file.expression(value, expr.step))))
         else:
             raise NotAnEchoError
@@ -180,6 +192,8 @@ def _assign(trace: Trace, expr: Expr) -> Value:
 
 
 def _destructured(trace: Trace, binding: Binding, value: Value) -> Value:
+    if binding.value_node is None and value.kind == "foreign":
+        return Value("foreign")
     if binding.value_node is None:
         raise NotAnEchoError
     for key in binding.path:

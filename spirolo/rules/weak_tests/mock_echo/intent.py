@@ -13,7 +13,7 @@ from spirolo.rules.places import word_offsets
 _ABOUT_THE_TOOLS = (
     r"(?<!with )(?<!with a )(mock(?!ed)|stub|fake|spy|spies|fixture)|be (mocked|patched)"
     r"|monkeypatch|patch(ing|er|able)|autospec|sanity|smoke|placeholder|dummy|harness"
-    r"|infrastructure|test(ing)? (set ?up|env|util|helper|framework|runner)"
+    r"|infrastructure|test(ing)? (set ?up|env(ironment)?s?\b|util|helper|framework|runner)"
     r"|(jest|vitest|pytest|mocha|chai|sinon|babel)\b|polyfill|shim|transpil"
 )
 _ABOUT_INTERFACES = r"protocol|interface|abstract|contract|conform"

@@ -12,7 +12,7 @@ from spirolo.model.expressions import Expr
 from spirolo.model.questions import Question
 from spirolo.model.statements import Binding, Block, Function, Step
 from spirolo.rules import mocking
-from spirolo.rules.weak_tests.mock_echo import expressions, patches, readings
+from spirolo.rules.weak_tests.mock_echo import expressions, opaque, patches, readings
 from spirolo.rules.weak_tests.mock_echo.values import NotAnEchoError, Value
 
 _INERT_DECORATOR = re.compile(r"(pytest\.)?mark\.|(unittest\.)?skip")
@@ -44,6 +44,7 @@ class Trace:
         self.mock_calls: list[MockCall] = []
         self.set_up: list[Expr] = []  # Where project code runs before anything is read back.
         self.acts: list[Expr] = []  # The calls of the set-up whose results are unused.
+        self.operations: list[Expr] = []  # The operators and builtins among the set-up.
         self.thrown: Value | None = None
         self.needs: list[Question] = []
         self.doubt: str | None = None
@@ -97,6 +98,8 @@ class Trace:
     def run_project_code(self, expr: Expr, given: list[Value]) -> None:
         """Allowed only while the test is still being set up."""
         for value in given:
+            if not self.is_outside:
+                opaque.release_callbacks(self, value)
             value.hand_over()
         if self.is_outside:
             return
@@ -184,7 +187,7 @@ class Trace:
                 raise NotAnEchoError
             if any(e.node == last.node for e in self.set_up[before:]):
                 # With its result unused, project code may be the act or a checking helper.
-                if step.block is not self.test.body or step.kind == "return" or self.exposed:
+                if not _is_plain(step, self.test) or step.kind == "return" or self.exposed:
                     raise NotAnEchoError
                 self.acts.append(last)
         return value if step.kind == "return" else None
@@ -211,6 +214,8 @@ class Trace:
 
     def _enter(self, expr: Expr) -> Value:
         manager = self.value(expr)
+        if expr.shape == "call" and expr.base.origin == "builtins.open":
+            return manager
         if manager.kind != "mock":
             raise NotAnEchoError
         name = "__aenter__" if expr.step.node.children[0].type == "async" else "__enter__"
@@ -246,6 +251,14 @@ class Trace:
         self.is_conditional = before or is_conditional
         yield
         self.is_conditional = before
+
+
+def _is_plain(step: Step, test: Function) -> bool:
+    """It stands in the test's own body, or in a block that only holds a file open."""
+    owner = step.block.owner
+    if owner and owner.kind == "with" and all(v.method == "open" for v in owner.values):
+        return _is_plain(owner, test)
+    return step.block is test.body
 
 
 def _is_by_real_name(call: Expr, mock: Value) -> bool:

@@ -58,7 +58,8 @@ def _of_mocks(trace: Trace, test: Declaration, first: Check) -> Suspect | None:
             f"Leave `{name}` real and mock what it depends on, or call the code that uses it.",
             ((call.node, "this call reaches the mock"),),
         )
-    acts = [expr for expr in trace.set_up if expr in trace.acts or not _only_builds(expr)]
+    calls = (expr for expr in trace.set_up if expr not in trace.operations)
+    acts = [expr for expr in calls if expr in trace.acts or not _only_builds(expr)]
     if not _are_mere_set_up(trace, acts):
         return None
     call = trace.mock_calls[0].expr
@@ -79,7 +80,8 @@ def _are_mere_set_up(trace: Trace, acts: list[Expr]) -> bool:
         return True
     end = max(act.node.end_byte for act in acts)
     for mock in (call.mock for call in trace.mock_calls):
-        made = mock.source if mock.kind == "mock" else None
+        is_a_spy = mock.source and any(link.method == "spyOn" for link in mock.source.chain())
+        made = mock.source if mock.kind == "mock" or is_a_spy else None
         if made is None or not end <= made.node.start_byte < trace.test.node.end_byte:
             return False
     for act in acts:

@@ -20,9 +20,11 @@ from spirolo.project.shell.scenario import ROOT, path_at
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
 _CALL_DEPTH_LIMIT = 4
 _JOB_LIMIT = 5000
+_ALSO_TESTS = re.compile(r"(?<![a-z])((py)?tests?|ci)(?![a-z])")
 _RUNS_NO_TESTS = re.compile(
     r"release|publish|label|triage|stale|scan|secur|codeql|sbom|lint|title|deploy|docs|docker|sync"
-    r"|project|issue|translat|transifex|notif|welcome"
+    r"|project|issue|translat|transifex|notif|welcome|documentation|review|automerge|dependabot|checklist"
+    r"|changelog|changenote|lock-threads|cherry-pick|backport|audit|lockfile|(?<![a-z])cla(?![a-z])"
 )
 
 
@@ -82,7 +84,7 @@ class _Reader:
         uses = job.text("uses")
         path = path_at("", uses[uses.find(".github/workflows/") :].partition("@")[0])
         if not uses.startswith("./") or path not in self._files:
-            if not _RUNS_NO_TESTS.search(path.lower()):
+            if _ALSO_TESTS.search(path.lower()) or not _RUNS_NO_TESTS.search(path.lower()):
                 self._found.opaque.append(own.place.relabelled(f"calls {uses}"))
             self._found.jobs.append(own)
             return

@@ -11,7 +11,8 @@ from spirolo.project.commands.machine import Machine
 from spirolo.project.shell.scenario import OK, Command, Scenario, Status
 
 _MAY_RUN_TESTS = re.compile(
-    r"test|tox|nox|jest|mocha|cypress|playwright|e2e|docker://|dagger|[/-]ci$", re.IGNORECASE
+    r"test|(?<![a-z])[tn]ox|jest|mocha|cypress|playwright|e2e|docker://|dagger|[/-]ci$",
+    re.IGNORECASE,
 )
 _COMMAND_LIKE_INPUTS = ("cmd", "runCmd", "args", "arguments", "script", "target", "targets")
 _ONLY_REPORTS = re.compile(

@@ -40,6 +40,7 @@ _BARE_SPAWN = re.compile(
 )
 _RUNNERS_OWN_SCRIPT = re.compile(r"\bbin/(jest|_?mocha|vitest)(\.m?js)?$")
 _DECLARES_A_TEST = re.compile(r"^[ \t]*(await )?(test|it|describe)\(", re.MULTILINE)
+_TEST_CMDLET = re.compile(r"\bTest-(Path|Connection|NetConnection|Json)\b|^\s*#.*", re.MULTILINE)
 _NAMED_FOR_TESTS = re.compile(r"test|spec|e2e|jest|mocha|cover", re.IGNORECASE)
 
 
@@ -123,7 +124,7 @@ def powershell(command: Command, machine: Machine) -> Status:
     """Its script files are not followed."""
     paths = (path_at(command.folder, word) for word in command.words)
     texts = (machine.text(path) for path in paths if path in machine.files)
-    may_test = any(map(leads.names_tests, texts))
+    may_test = any(leads.names_tests(_TEST_CMDLET.sub("", text)) for text in texts)
     return machine.outside(command, may_test=may_test or None, may_inspect=True)
 
 
@@ -173,6 +174,7 @@ def _javascript(path: str, command: Command, machine: Machine) -> Status:
         may_test = match or (
             starts_programs and package_scripts.may_be_started_by(text, command, machine)
         )
+        may_test = may_test or leads.asks_for_tests(wrapped)
         return machine.outside(command, may_test=bool(may_test), may_inspect=True)
     name = next(filter(None, match.groups()), "jest").lower().lstrip("_")
     place = Related(path, text.count("\n", 0, match.start()) + 1, f"starts {name}")

@@ -33,7 +33,7 @@ _STARTS_NO_TESTS = frozenset("""
     rollup rsync ruff scp sed sha256sum shellcheck shx sleep sort sphinx-build stat stylelint swc
     tail tar tee touch tr tree tsc tsd tsgo tstyche tsup twine ty type unzip useradd uv venv
     virtualenv vite vue-tsc wait-on wc webpack wget which xcodebuild xmllint xo xz yamllint yq yum
-    zip
+    zip cog ffmpeg flow kind maestro pyrefly semgrep sg sqlite3 swift vulture zuban
 """.split())  # fmt: skip  # noqa: SIM905
 _CONTAINER_STARTS = frozenset({"run", "exec", "up"})
 _DETACHING = frozenset({"-d", "--detach", "-itd", "-dit", "--wait"})
@@ -44,6 +44,14 @@ _RUNS_TESTS_IN_CODE = re.compile(
 # A script of this name that was not found often runs the tests among other things.
 _NAMED_AS_A_GATE = re.compile(r"ci|check|verify|validate|cover\w*:\w+|spec")
 _STARTED_BY_FIND = re.compile(r"pytest|unittest|jest|vitest|mocha|tox|tests?|run|node|(ba)?sh")
+_ASKS_FOR_TESTS = re.compile(
+    r"(--)?((py|unit|vi)[-_]?)?(test|jest|mocha)([:_-][\w:-]+)?|ci|(\S*/)?(--)?run[-_]?tests?(\.\w+)?"
+)
+_TEST_TASK = re.compile(r"(\w+[:.])?(test|e2e)[\w:-]*")
+_CHECKS_CODE = re.compile(r"(?!.*test)[\w-]+(lint|pyright|fmt)")
+_OTHER_WORK = frozenset(
+    {"build", "check", "compile", "format", "generate", "lint", "load", "scan", "validate"}
+)
 # Settings, addresses, files of data and long texts say nothing about what a program does.
 _TELLS_NOTHING = re.compile(
     r"[\w.-]+=\S*|\w+://.*|\S+\.(txt|in|xml|md|html|log|zip|gz|tar|qcow2|db|csv|lcov)|.*\n.*",
@@ -60,7 +68,16 @@ def names_tests(text: str) -> bool:
 
 
 def starts_no_tests(program: str) -> bool:
-    return program in _STARTS_NO_TESTS
+    return program in _STARTS_NO_TESTS or _CHECKS_CODE.fullmatch(program) is not None
+
+
+def tells_nothing(word: str) -> bool:
+    return _TELLS_NOTHING.fullmatch(word) is not None
+
+
+def asks_for_tests(arguments: Sequence[str]) -> bool:
+    """One is a subcommand, a task or a script that is named for running them."""
+    return any(map(_ASKS_FOR_TESTS.fullmatch, arguments))
 
 
 def is_suspicious(program: str, words: Sequence[str]) -> bool:
@@ -77,7 +94,9 @@ def is_suspicious(program: str, words: Sequence[str]) -> bool:
         return True
     if words[0] == UNKNOWN and all(word.startswith((UNKNOWN, "-")) for word in words):
         return True
-    return any(_TEST_WORD.search(word) for word in words if not _TELLS_NOTHING.fullmatch(word))
+    if not _OTHER_WORK.isdisjoint(words[1:2]) and not names_tests(words[0]):
+        return asks_for_tests(words[2:]) or any(map(_TEST_TASK.fullmatch, words[2:]))
+    return any(_TEST_WORD.search(word) for word in words if not tells_nothing(word))
 
 
 def starts_container(words: Sequence[str]) -> bool:

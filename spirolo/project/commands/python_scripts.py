@@ -10,7 +10,7 @@ from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN
 from spirolo.model.expressions import Expr
 from spirolo.model.statements import Function
-from spirolo.project.commands import runners
+from spirolo.project.commands import leads, runners
 from spirolo.project.commands.python_words import Words
 from spirolo.project.files import folder_of
 from spirolo.project.shell.scenario import OK, ROOT, Command, Loss, Status
@@ -49,7 +49,7 @@ def run(path: str, command: Command, machine: Machine) -> Status:
     is_able, hands_over = machine.remembered(("hints", path), lambda: _hints_in(text))
     file = machine.python_file(path) if is_able or is_named else None
     if file is None or path.endswith("manage.py"):
-        may_test = is_named or hands_over
+        may_test = is_named or hands_over or leads.asks_for_tests(arguments)
         return machine.outside(command, may_test=may_test, may_inspect=True)
     scenario = machine.scenario
     barren: set[tuple[str, str]] = machine.remembered("barren scripts", set)
@@ -62,7 +62,8 @@ def run(path: str, command: Command, machine: Machine) -> Status:
             barren.add((path, command.folder))
     if runner := _runner_named(path, machine) if is_named or "run_tests(" in text else None:
         return runners.start(runner, (UNKNOWN,), command._replace(launcher=path), machine)
-    return machine.outside(command, may_test="test" in path, may_inspect=True)
+    may_test = "test" in path or leads.asks_for_tests(arguments)
+    return machine.outside(command, may_test=may_test, may_inspect=True)
 
 
 def _hints_in(text: str) -> tuple[bool, bool]:

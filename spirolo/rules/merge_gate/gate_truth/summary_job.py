@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from spirolo.model.rule import Defect, Surveyed
+from spirolo.model.rule import Defect, Surveyed, Unsure
 from spirolo.project.ci.jobs import Job, Results, Step
 from spirolo.project.launches import Launches
 from spirolo.project.shell.scenario import Scenario, explore
@@ -23,6 +23,7 @@ _NAMED_AS_A_SUMMARY = re.compile(
     r"(?![a-z])",
     re.IGNORECASE,
 )
+_SAID_TO_BE_REQUIRED = re.compile(r"required|branch.protection|ruleset", re.IGNORECASE)
 _HAS_ANOTHER_JOB = re.compile(
     r"notif|slack|comment|report|deploy|release|publish|clean|skip|badge", re.IGNORECASE
 )
@@ -40,7 +41,11 @@ def find(survey: Survey, every: list[Fate]) -> Iterator[Surveyed]:
         workflow = _Workflow(jobs, {name for home, name in testing if home == path}, survey)
         for job in jobs:
             if _is_summary(job, launches) and (defect := workflow.judge(job)):
-                yield defect
+                if sign := workflow.sign_of_purpose(job, defect):
+                    reason = f"{defect.message}, perhaps on purpose: {sign}"
+                    yield Unsure("ci", defect.path, job.place.line, None, reason)
+                else:
+                    yield defect
 
 
 class _Workflow:
@@ -52,7 +57,8 @@ class _Workflow:
 
     def judge(self, job: Job) -> Defect | None:
         above = self._ancestors(job)
-        in_order = sorted(above, key=lambda name: name not in self._testing)
+        able_to_fail = (name for name in above if not self._is_soft(self._jobs[name]))
+        in_order = sorted(able_to_fail, key=lambda name: name not in self._testing)
         outcomes = {name: self._after_failure_of(name, above) for name in in_order}
         # Only a failure of the tests, or one that keeps them from running, matters.
         relevant = {n: r for n, r in outcomes.items() if not self._testing.isdisjoint(r.jobs)}
@@ -73,6 +79,36 @@ class _Workflow:
             if not is_excused and not self._is_caught_by_another(job, relevant[name]):
                 return self._blind(job, name)
         return None
+
+    def sign_of_purpose(self, job: Job, defect: Defect) -> str | None:
+        """That the job is there for something other than to stand for the tests."""
+        text = written.block_at(job.place, self._files)
+        if intent.says_soft(written.comments_in(text)):
+            return "a comment in it lets a failure pass"
+        remarks = (written.comments_at(job.place, self._files), written.comments_in(text))
+        is_required = any(map(_SAID_TO_BE_REQUIRED.search, (job.title, *remarks)))
+        if is_required or defect.kind != "skipped-summary":
+            return None
+        others = self._jobs.values()
+        if any(job.id in other.needs for other in others):
+            return "a later job waits for it"
+        if re.search(r"^\s+environment:", text, re.MULTILINE):
+            return "it waits for an environment's approval"
+        if _writes_a_summary(job):
+            return "it writes a report"
+        has_twin = any(
+            other is not job
+            and set(other.needs) == set(job.needs)
+            and re.search(r"(?<!!)failure\(\)", other.condition)
+            and not _HAS_ANOTHER_JOB.search(other.title)
+            for other in others
+        )
+        return "another job takes its place on a failure" if has_twin else None
+
+    def _is_soft(self, job: Job) -> bool:
+        """Later jobs see a tolerated one succeed."""
+        is_tolerated = bool(job.legs) and all(leg.tolerance for leg in job.legs)
+        return is_tolerated or intent.says_soft(job.title)
 
     def _skipped(
         self, job: Job, failed: str, results: Results, *, is_a_gate: bool

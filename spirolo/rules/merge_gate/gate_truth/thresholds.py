@@ -12,12 +12,13 @@ from spirolo.model.commands import UNKNOWN, RunnerCall
 from spirolo.model.rule import Defect, Surveyed, Unsure
 from spirolo.project import layout
 from spirolo.project.ci.jobs import Results
+from spirolo.project.commands import leads
 from spirolo.project.files import folder_of
 from spirolo.project.project import Project
 from spirolo.project.runners import coverage_settings
 from spirolo.project.runners.coverage_settings import Threshold
 from spirolo.project.survey import Survey
-from spirolo.rules.merge_gate.gate_truth import suites, unfollowed, written
+from spirolo.rules.merge_gate.gate_truth import left_out, suites, unfollowed, written
 from spirolo.rules.merge_gate.gate_truth.fates import Fate
 
 
@@ -48,6 +49,8 @@ _TOOLS = {
     "Stryker": _Tool(r"stryker", "Run `stryker run` in CI."),
 }
 _ASKS_FOR_COVERAGE = re.compile(r"--cov(erage)?\b")
+_MAY_MEASURE = re.compile(r"(?<![a-z])cov(er|erage)?(?![a-z])", re.IGNORECASE)
+_COMPUTED_FILTER = re.compile(rf"(--scope|--filter|--workspace|-F|-w)[ =]\S*[${UNKNOWN}]")
 _SWITCHED_OFF = re.compile(r"--no-cov|--(collect-?)?coverage(\.enabled)?=false", re.IGNORECASE)
 _SAID_TO_BE_LOCAL = re.compile(r"local|not enforced|informational|advisory|\bCI\b", re.IGNORECASE)
 
@@ -61,7 +64,7 @@ def find(survey: Survey, every: list[Fate]) -> Iterator[Surveyed]:
         for threshold in coverage_settings.thresholds_of(fate.call, project)
     ]
     settled = {threshold.place for threshold, _ in found if threshold.is_applied}
-    for threshold, fate in found:
+    for threshold, fate in sorted(found, key=lambda pair: _is_picked_at_run_time(pair[1])):
         place, call = threshold.place, fate.call
         if place in settled or not fate.gates:
             continue
@@ -69,8 +72,12 @@ def find(survey: Survey, every: list[Fate]) -> Iterator[Surveyed]:
         if commands.apply(threshold) or _is_meant_for_local_runs(place, call, project):
             continue
         is_unknown = any(t.place == place and t.is_applied is None for t, _ in found)
-        if is_unknown or commands.may_hide_one_like(call):
+        if is_unknown or commands.may_hide_one_like(call) or commands.may_measure:
             reason = "a command or setting that was not followed may apply this threshold"
+            yield Unsure("ci", place.path, place.line, None, reason)
+            continue
+        if _is_picked_at_run_time(fate):
+            reason = "CI never applies this threshold, but may not run this package's tests at all"
             yield Unsure("ci", place.path, place.line, None, reason)
             continue
         yield Defect(
@@ -91,6 +98,13 @@ def _is_meant_for_local_runs(place: Related, call: RunnerCall, project: Project)
         or _SAID_TO_BE_LOCAL.search(written.comments_at(place, project.files))
         or layout.is_sample(place.path, project.files)
     )
+
+
+def _is_picked_at_run_time(fate: Fate) -> bool:
+    """A computed filter leads to its package, and the job's matrix does not list that."""
+    is_computed = any(_COMPUTED_FILTER.search(hop.label) for hop in fate.call.hops)
+    legs = fate.trace.job.legs
+    return is_computed and not any(left_out.names(leg.values, fate.call.folder) for leg in legs)
 
 
 def _may_have_more_options(call: RunnerCall) -> bool:
@@ -119,6 +133,20 @@ class _Commands:
             _may_have_more_options(other)
             for other in self._launches.in_ci
             if suites.language_of(other) == language
+        )
+
+    @cached_property
+    def may_measure(self) -> bool:
+        """A step that starts no known runner gives some program a word about coverage."""
+        return any(
+            _MAY_MEASURE.search(word)
+            for trace in self._launches.traces
+            if not trace.calls
+            for scenario in trace.scenarios
+            for command in scenario.others
+            if not leads.starts_no_tests(command.words[0]) and "install" not in command.words
+            for word in command.words
+            if not leads.tells_nothing(word)
         )
 
     @cached_property

@@ -5,17 +5,16 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import RunnerCall
-from spirolo.model.records import Language
 from spirolo.model.rule import Defect, Surveyed, Unsure
 from spirolo.model.wording import counted
 from spirolo.project.files import folder_of, folders_above
 from spirolo.project.survey import Survey
-from spirolo.rules.merge_gate.gate_truth import empty_run, suites, unfollowed, written
+from spirolo.rules.merge_gate.gate_truth import empty_run, left_out, suites, unfollowed, written
 from spirolo.rules.merge_gate.gate_truth.fates import Fate
+from spirolo.rules.merge_gate.gate_truth.left_out import Suite
 
 # Such tests are not the product's, or need what CI may not have.
 _KEPT_OUT_OF_CI = re.compile(
@@ -23,23 +22,13 @@ _KEPT_OUT_OF_CI = re.compile(
     |bench|manual|smoke|legacy|deprecated|archive|experiment|vendor|third.?party|contrib/
     |e2e|end.?to.?end|integ|acceptance|functional|browser|playwright|selenium|visual|storybook
     |stress|fuzz|mutation|stryker|external|network|online|hardware|nightly|skills?/|(^|/)\.\w+/
-    |(?<![a-z])(perf\w*|live|real|evals?|evaluation|docs?|load|slow|gpu|system|old|wip|local|remote
+    |(?<![a-z])(perf\w*|live|real|evals?|evaluations?|docs?|load|slow|gpu|system|old|wip|local|remote
     |scripts?|tools?|int|it)(?![a-z])""",
     re.IGNORECASE | re.VERBOSE,
 )
 _SAID_TO_BE_LOCAL = re.compile(r"manual|by hand|locally|opt-in|\bCI\b", re.IGNORECASE)
+_DRIVE_A_BROWSER = ("playwright", "cypress", "testcafe", "wdio")
 _TEST_FOLDER = re.compile(r"(^|/)(tests?|__tests__|specs?)/")
-
-
-class _Suite(NamedTuple):
-    paths: list[str]
-    place: Related
-    """Where the fix goes."""
-    name: str
-
-    @property
-    def language(self) -> Language:
-        return "python" if self.paths[0].endswith(".py") else "javascript"
 
 
 def find(survey: Survey, every: list[Fate]) -> Iterator[Surveyed]:
@@ -49,11 +38,17 @@ def find(survey: Survey, every: list[Fate]) -> Iterator[Surveyed]:
     # The innermost configuration is a file's own.
     calls = sorted(survey.project.selections.by_config, key=lambda call: -len(call.folder))
     unrun = [suite for call in calls for suite in search.unrun_in(call)]
-    languages = {suite.language for suite in unrun}
-    hidden = {name for name in languages if unfollowed.may_run_unit_tests(survey.project, name)}
     running = next(fate.trace.step.hops[-1] for fate in every if fate.gates)
-    yield from (_defect(suite, running, survey) for suite in unrun if suite.language not in hidden)
-    if unrun := [suite for suite in unrun if suite.language in hidden]:
+    hidden = []
+    for suite in unrun:
+        if unfollowed.may_run_unit_tests(survey.project, suite.language, suite.paths):
+            hidden.append(suite)
+        elif sign := left_out.sign_of_purpose(suite, survey.project):
+            reason = f"CI never runs the tests {suite.name}, perhaps on purpose: {sign}"
+            yield Unsure("ci", suite.place.path, suite.place.line, None, reason)
+        else:
+            yield _defect(suite, running, survey)
+    if unrun := hidden:
         first, more = unrun[0], f" (and {counted(len(unrun) - 1, 'other suite')})" * bool(unrun[1:])
         reason = f"only a command that was not followed may run the tests {first.name}{more}"
         yield Unsure("ci", first.place.path, first.place.line, None, reason)
@@ -72,7 +67,7 @@ class _Search:
         self.doubted: list[str] = []
         """The configurations of which no test is known to run."""
 
-    def unrun_in(self, call: RunnerCall) -> Iterator[_Suite]:
+    def unrun_in(self, call: RunnerCall) -> Iterator[Suite]:
         selection = self._survey.project.selections.of(call)
         config = "".join(selection.configs[:1])
         if not config or _KEPT_OUT_OF_CI.search(config) or self._runs_whole(call):
@@ -89,12 +84,13 @@ class _Search:
         if left and any(empty_run.is_stale(other, self._survey.project) for other in own):
             return  # The filter is the defect, and is reported.
         if any(answers.values()):
-            found = list(self._left_out(left, answers))
+            found = list(self._left_out(left, answers, call))
         elif None in answers.values():
             self.doubted.append(config)
             return
         elif left and not _SAID_TO_BE_LOCAL.search(written.opening_comments(config, self._files)):
-            found = [_Suite(left, Related(config, 1, ""), f"that {call.runner} collects here")]
+            name = f"that {call.runner} collects here"
+            found = [Suite(left, Related(config, 1, ""), name, [call.folder], call)]
         else:
             found = []
         self._taken.update(left)
@@ -107,10 +103,19 @@ class _Search:
         entered: set[str] = set()
         for path in suites.files_for(call, self._survey, call.folder):
             if folder_of(path) not in entered and selection.selects(path):
-                answers[path] = suites.is_selected(path, self._in_ci, self._survey)
+                answers[path] = self._is_run(path, call)
                 if answers[path] is not False:
                     entered.update(folders_above(path))
         return answers
+
+    def _is_run(self, path: str, plain: RunnerCall) -> bool | None:
+        answer = suites.is_selected(path, self._in_ci, self._survey)
+        if answer is not None or plain.runner in _DRIVE_A_BROWSER:
+            return answer
+        # Whatever a browser's runner is given, it cannot run the tests of another runner.
+        able = (call for call in self._in_ci if call.runner not in _DRIVE_A_BROWSER)
+        is_for_a_browser = re.search("|".join(_DRIVE_A_BROWSER), self._files.text(path))
+        return None if is_for_a_browser else suites.is_selected(path, able, self._survey)
 
     def _runs_whole(self, plain: RunnerCall) -> bool:
         """A shortcut for the usual case: CI makes the same call, with options at most."""
@@ -121,7 +126,9 @@ class _Search:
             for call in self._in_ci
         )
 
-    def _left_out(self, left: list[str], answers: dict[str, bool | None]) -> Iterator[_Suite]:
+    def _left_out(
+        self, left: list[str], answers: dict[str, bool | None], plain: RunnerCall
+    ) -> Iterator[Suite]:
         """Test folders that a CI command passes over, since it names others."""
         entered = {f for p, runs in answers.items() if runs is not False for f in folders_above(p)}
         by_folder: dict[str, list[str]] = {}
@@ -139,17 +146,17 @@ class _Search:
         call = next(call for call in self._in_ci if selections.of(call).selects(nearest))
         if not _SAID_TO_BE_LOCAL.search(written.comments_at(call.hops[-1], self._files)):
             names = ", ".join(f"`{folder}`" for folder in folders[:3]) + ", ..." * bool(folders[3:])
-            yield _Suite(paths, call.hops[-1], f"in {names}")
+            yield Suite(paths, call.hops[-1], f"in {names}", folders, plain)
 
     def _is_named_in_ci(self, folder: str) -> bool:
         """Then it is left out on purpose, by an option or in a comment."""
-        name = re.compile(rf"(?<![\w-]){re.escape(posixpath.basename(folder[:-1]))}(?![\w-])")
+        arguments = (" ".join(call.arguments) for call in self._in_ci)
         homes = {hop.path for call in self._in_ci for hop in call.hops}
         texts = (self._files.text(path) for path in homes if not path.endswith("package.json"))
-        return any(map(name.search, [*(" ".join(c.arguments) for c in self._in_ci), *texts]))
+        return any(left_out.names(text, folder) for text in (*arguments, *texts))
 
 
-def _defect(suite: _Suite, running: Related, survey: Survey) -> Defect:
+def _defect(suite: Suite, running: Related, survey: Survey) -> Defect:
     place, first = suite.place, suite.paths[0]
     tests = counted(sum(len(survey.tests[path]) for path in suite.paths), "test")
     return Defect(

@@ -20,6 +20,10 @@ def comments_at(place: Related, files: Files) -> str:
     return "\n".join([*_COMMENT.findall("".join(lines[-1:])), *above])
 
 
+def comments_in(text: str) -> str:
+    return "\n".join(_COMMENT.findall(text))
+
+
 def opening_comments(path: str, files: Files) -> str:
     """Those before the first statement that is no import."""
     opening = re.compile(rf"{_COMMENT_LINE.pattern}|\s*$|import |.*require\(")

@@ -17,7 +17,7 @@ from spirolo.report.text import plain
 _MOST_CHARACTERS = 45_000  # For the findings. A comment on GitHub may have 65,536 in all.
 _LONGEST_TEXT = 400
 _MOST_LINES = 20
-_PUNCTUATION = re.compile(r"[\\`*_\[\]|~#$!<>&@:]")
+_PUNCTUATION = re.compile(r"[\\`*_\[\]|~#$!<>&@]|:(?=\S)")
 
 
 def render(judgement: Judgement, context: Context) -> str:

@@ -5,6 +5,7 @@ The inputs and the peers are yours to supply: see docs/speed.md.
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import shutil
@@ -16,10 +17,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import click
+import commands
 from timing import Command, peak_megabytes, wall_seconds
 
 HERE = Path(__file__).resolve().parent
-SPIROLO = [sys.executable, "-m", "spirolo", "check", "--all", "--format", "json"]
+SPIROLO = [*commands.SPIROLO, "check", "--all", "--format", "json"]
 RUFF_TEST_RULES = "PT,B011,B015,B017,B018,F631,F811"
 MEMORY_TARGET_MEGABYTES = 1024
 _JAVASCRIPT_TEST = re.compile(r"\.(spec|test)\.[jt]sx?$")
@@ -89,20 +91,53 @@ def measure(comparison: Comparison, runs: int) -> bool:
     return is_met
 
 
-_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+def start_up_comparisons() -> Iterator[Comparison]:
+    peer = Command("import click", [sys.executable, "-c", "import click"], HERE)
+    for arguments in (["--version"], ["explain", "dead-skip"], ["rule-status"]):
+        ours = Command("spirolo", [*commands.SPIROLO, *arguments], HERE)
+        yield Comparison(f"`{arguments[0]}`", ours, peer, 3)
+
+
+def print_commands(projects: list[Path], scratch: Path, runs: int) -> None:
+    columns = [commands.seconds_by_command(project, scratch, runs) for project in projects]
+    click.echo(f"\n| Seconds | {' | '.join(project.name for project in projects)} |")
+    click.echo("|---" * (len(projects) + 1) + "|")
+    for name in columns[0]:
+        click.echo(f"| {name} | {' | '.join(f'{column[name]:.2f}' for column in columns)} |")
+
+
+def is_even(run: Path) -> bool:
+    """No repository of a corpus run may cost over three times the median for each megabyte."""
+    records = (json.loads(file.read_bytes()) for file in run.glob("*.json"))
+    costs = {r["repository"]: r["cpu_seconds"] / r["bytes_read"] * 1e6 for r in records}
+    median = statistics.median(costs.values())
+    over = sorted((name for name in costs if costs[name] > 3 * median), key=costs.get, reverse=True)
+    click.echo(f"\nMedian of {len(costs)} repositories: {median:.2f} s a megabyte read.")
+    click.echo("".join(f"{name}: {costs[name] / median:.1f} times that\n" for name in over))
+    return not over
+
+
+_FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
 
 @click.command()
 @click.option("--django", type=_FOLDER, help="The unpacked Django 5.2.20 source release.")
 @click.option("--react-admin", type=_FOLDER, help="A checkout of marmelab/react-admin.")
 @click.option("--node-modules", type=_FOLDER, help="Holds ESLint, its plugins and oxlint.")
+@click.option("--project", "projects", type=_FOLDER, multiple=True, help="Time each command on it.")
+@click.option("--corpus-run", type=_FOLDER, help="What `spirolo corpus run` wrote.")
 @click.option("--runs", type=click.IntRange(1), default=5, show_default=True)
 def main(
-    django: Path | None, react_admin: Path | None, node_modules: Path | None, runs: int
+    django: Path | None,
+    react_admin: Path | None,
+    node_modules: Path | None,
+    projects: tuple[Path, ...],
+    corpus_run: Path | None,
+    runs: int,
 ) -> None:
     """Exit 1 if a target is missed. `vacuous` and `ruff` must be on PATH."""
-    if not (django or react_admin) or bool(react_admin) != bool(node_modules):
-        raise click.UsageError("give --django, or --react-admin with --node-modules, or all three")
+    if bool(react_admin) != bool(node_modules):
+        raise click.UsageError("--react-admin and --node-modules go together")
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         os.environ["SPIROLO_CACHE_DIR"] = str(scratch / "cache")
@@ -111,7 +146,10 @@ def main(
             comparisons += javascript_comparisons(react_admin, node_modules, scratch)
         click.echo("| Run | spirolo | Peak memory | Peer | Peer's time | Ratio | Target |")
         click.echo("|---|---|---|---|---|---|---|")
-        results = [measure(comparison, runs) for comparison in comparisons]
+        results = [measure(one, runs) for one in (*comparisons, *start_up_comparisons())]
+        if projects:
+            print_commands([commands.five_files(scratch / "five files"), *projects], scratch, runs)
+    results += [is_even(corpus_run)] if corpus_run else []
     sys.exit(0 if all(results) else 1)
 
 

@@ -1,4 +1,4 @@
-from spirolo.cli.main import main
+from spirolo.cli.main import run
 
 if __name__ == "__main__":
-    main()
+    run()

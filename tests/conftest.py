@@ -7,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from spirolo.cli.main import main
+from spirolo.rules.catalog import RULES
 from spirolo.trust import status
 from spirolo.trust.status import Cases, Injected, Row, StatusTable
 
@@ -34,7 +35,9 @@ class Sandbox:
 
     def __init__(self, root):
         self.root = root
-        self.table = StatusTable()
+        self.table = StatusTable(
+            tuple(Row(r.id, name, family=r.family) for r in RULES.values() for name in r.languages)
+        )
         root.mkdir(parents=True)
 
     def write(self, path, content):
@@ -48,8 +51,15 @@ class Sandbox:
 
     def rate(self, rule, tier, languages=("python", "javascript")):
         """Give a rule rows of this tier. The built-in table is never used, because it changes."""
-        rows = [Row(rule, language, **_ROWS[tier]) for language in languages]
-        self.table = StatusTable((*rows, *self.table.rows))
+        rated = {(rule, language) for language in languages}
+        self.table = StatusTable(
+            tuple(
+                Row(row.rule, row.language, family=row.family, **_ROWS[tier])
+                if (row.rule, row.language) in rated
+                else row
+                for row in self.table.rows
+            )
+        )
 
     def run(self, *arguments):
         return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -32,6 +33,9 @@ class Record(msgspec.Struct, frozen=True):
     undecided: list[Undecided]
     unread: list[PassedOver]
     crashes: list[Undecided]
+    cpu_seconds: float = 0
+    bytes_read: int = 0
+    """Each file counts once."""
 
 
 def run(repository: Repository, clone_folder: Path, output: Path, jobs: int | None) -> Record:
@@ -42,6 +46,7 @@ def run(repository: Repository, clone_folder: Path, output: Path, jobs: int | No
             return kept
     clone = clones.require(repository, clone_folder)
     given = Given(churn=partial(history.churn, clone, repository.commit))
+    started = sum(os.times()[:4])
     with GitTreeSource(clone, repository.commit) as source:
         analysis = analyze(source, given=given, jobs=jobs)
     tests = analysis.all_tests()
@@ -55,6 +60,8 @@ def run(repository: Repository, clone_folder: Path, output: Path, jobs: int | No
         analysis.undecided,
         analysis.unread,
         analysis.crashes,
+        sum(os.times()[:4]) - started,
+        sum(source.sizes_read.values()),
     )
     draft = file.with_suffix(".draft")
     try:

@@ -23,11 +23,14 @@ _GENERATED = re.compile(
 
 def generate(ledger: Path, rules_folder: Path) -> StatusTable:
     every_case = cases.load(rules_folder)
-    ledgers = (
-        RowLedger(ledger, r.id, language) for r in RULES.values() for language in r.languages
-    )
-    standings = (standing(row, case_results(every_case, row)) for row in ledgers)
-    return StatusTable(tuple(found.row for found in standings if found))
+    rows = []
+    for rule in RULES.values():
+        for language in rule.languages:
+            own = RowLedger(ledger, rule.id, language)
+            found = standing(own, case_results(every_case, own))
+            row = found.row if found else Row(rule.id, language)
+            rows.append(msgspec.structs.replace(row, family=rule.family))
+    return StatusTable(tuple(rows))
 
 
 def case_results(every_case: list[cases.Case], row: RowLedger) -> Cases:
@@ -45,7 +48,7 @@ def case_results(every_case: list[cases.Case], row: RowLedger) -> Cases:
 
 def generated_files(root: Path, table: StatusTable) -> dict[Path, str]:
     """What each generated file of spirolo's own checkout must hold."""
-    rows = [table.row(rule.id, language) for rule in RULES.values() for language in rule.languages]
+    rows = list(table.rows)
     measured = [row for row in rows if row.verdict != "UNMEASURED"]
     blocks = {"docs/precision.md": _full_table(measured), "README.md": _headline(rows)}
     return {

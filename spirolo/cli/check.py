@@ -60,7 +60,7 @@ def check(
     from spirolo.policy.judge import View, judge
     from spirolo.trust import status
 
-    rules = tuple(known_rule(name).id for name in rules)
+    rules = tuple(map(known_rule, rules))
     workspace = Workspace.locate(paths, root, config)
     with workspace.merge_base(since) as before:
         analysis, acceptance = workspace.accepted(no_cache=no_cache, jobs=jobs, before=before)

@@ -52,7 +52,14 @@ def _fail(message: str, code: int) -> NoReturn:
 @click.version_option(__version__, message="spirolo %(version)s")
 def main() -> None:
     """Find green tests that prove nothing."""
+
+
+def run() -> None:
+    """The process is short, and a scan collects after each file: the collector only costs time."""
+    if sys.argv[1:2] != ["corpus"]:
+        gc.disable()
     atexit.register(gc.freeze)  # Spares a last collection of all that the run made.
+    main()
 
 
 for command in (

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -12,14 +11,11 @@ from spirolo.cli import options, output
 from spirolo.model.errors import UsageError
 from spirolo.model.wording import nearest
 
-if TYPE_CHECKING:
-    from spirolo.model.rule import Rule
-
 
 def complete_rule(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
-    from spirolo.rules.catalog import RULES
+    from spirolo.trust import status
 
-    return [name for name in RULES if name.startswith(typed)]
+    return [name for name in status.built_in().rules if name.startswith(typed)]
 
 
 @click.command(short_help="Show a rule's page, or a finding with its evidence.")
@@ -35,9 +31,9 @@ def explain(
     if re.fullmatch(r"(?=.*\d)[0-9a-fA-F]+|[a-fA-F]{6,}", name):
         output.write(_evidence(name, config, root, no_cache, jobs))
         return
-    rule, table = known_rule(name), status.built_in()
-    rows = "".join(render_details(table.row(rule.id, language)) for language in rule.languages)
-    output.write(f"{pages.page_of(rule.id)}\n## Measured\n\n{rows}")
+    rule = known_rule(name)
+    rows = "".join(render_details(row) for row in status.built_in().rows if row.rule == rule)
+    output.write(f"{pages.page_of(rule)}\n## Measured\n\n{rows}")
 
 
 def _evidence(
@@ -64,17 +60,15 @@ def _evidence(
 def rule_status(format_name: str) -> None:
     """Show each rule's measured precision, and the tier that follows from it."""
     from spirolo.report.status import render_json, render_table
-    from spirolo.rules.catalog import RULES
     from spirolo.trust import status
 
-    table = status.built_in()
-    rows = [table.row(rule.id, language) for rule in RULES.values() for language in rule.languages]
+    rows = list(status.built_in().rows)
     output.write(render_json(rows) if format_name == "json" else render_table(rows))
 
 
-def known_rule(name: str) -> Rule:
-    from spirolo.rules.catalog import RULES
+def known_rule(name: str) -> str:
+    from spirolo.trust import status
 
-    if name.lower() not in RULES:
-        raise UsageError(f"unknown rule `{name}`; {nearest(name, list(RULES))}")
-    return RULES[name.lower()]
+    if name.lower() not in (known := status.built_in().rules):
+        raise UsageError(f"unknown rule `{name}`; {nearest(name, known)}")
+    return name.lower()

@@ -55,7 +55,7 @@ class _Collector:
             if isinstance(target, Found):
                 self._visit(name, target)
         elif definition.kind == "test" and self._pytest_takes(own_name, self._config.functions):
-            self._add(name, symbol, self._line_here(symbol), "pytest")
+            self._add(name, symbol, self._line_here(symbol, symbol), "pytest")
         elif definition.kind == "class" and self._may_hold_tests(symbol):
             # A nested class may inherit from the one around it, and so contain itself.
             identity = symbol.path, symbol.name
@@ -156,9 +156,11 @@ class _Collector:
         if isinstance(test, Found) and test.definition.kind == "test":
             self._add(name, test, self._line_here(member, cls), runner)
 
-    def _line_here(self, *symbols: Found) -> int:
-        """The line of the first that this file defines. An imported test gets line 1."""
-        return next((s.definition.line for s in symbols if s.path == self._path), 1)
+    def _line_here(self, test: Found, owner: Found) -> int:
+        """An inherited test gets the line of its class, and an imported one line 1."""
+        if test.path == self._path:
+            return test.definition.line
+        return owner.definition.line if owner.path == self._path else 1
 
     def _add(self, name: str, test: Found, line: int, runner: str) -> None:
         self._result.tests.append(ListedTest(self._path, line, name, runner))
@@ -182,9 +184,10 @@ def _members(lineage: list[Symbol], symbols: Symbols) -> dict[str, Found]:
     members: dict[str, Found] = {}
     for cls in reversed(lineage):
         if isinstance(cls, Found) and (own := cls.definition.members):
-            members.update(symbols.possible_tests(cls))
-            for name in (members.keys() & own.keys()) - symbols.possible_tests(cls).keys():
+            possible = symbols.possible_tests(cls)
+            for name in (members.keys() & own.keys()) - possible.keys():
                 members[name] = Found(cls.path, f"{cls.name}.{name}", own[name])
+            members.update(possible)
     return members
 
 

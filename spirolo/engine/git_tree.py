@@ -37,6 +37,7 @@ class GitTreeSource:
     def __init__(self, repository: Path, commit: str, folder: str = "") -> None:
         """`folder`, with its closing slash, is the root where that is not the repository's."""
         self.lacks_content = False
+        self.sizes_read: dict[str, int] = {}
         self._repository = repository.resolve()
         self._git = git_in(repository)
         try:
@@ -76,6 +77,7 @@ class GitTreeSource:
                 break
             content = self._content(self._blobs[path])
             if path not in self._links:
+                self.sizes_read[path] = len(content)
                 return content
             path = posixpath.normpath(posixpath.join(posixpath.dirname(path), os.fsdecode(content)))
             if path.startswith(("/", "../")):

@@ -41,10 +41,11 @@ class KnownType(NamedTuple):
 class Expr:
     """Parentheses and type casts are already looked through. Each front end fills in the rest."""
 
-    __slots__ = ("node", "shape", "step")
+    __slots__ = ("_base", "node", "shape", "step")
     node: Node
     shape: Shape
     step: Step
+    _base: Expr | None
 
     @property
     def name(self) -> str:
@@ -59,6 +60,11 @@ class Expr:
     @property
     def base(self) -> Expr:
         """The object of a member or index, the callee of a call, the operand of a prefix."""
+        if (base := self._base) is None:
+            base = self._base = self._find_base()
+        return base
+
+    def _find_base(self) -> Expr:
         raise NotImplementedError
 
     @property

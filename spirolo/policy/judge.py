@@ -9,6 +9,7 @@ from functools import cache
 from msgspec import Struct, structs
 
 from spirolo.model.analysis import Analysis, Finding
+from spirolo.model.records import Language
 from spirolo.model.rule import Severity
 from spirolo.model.wording import counted
 from spirolo.policy import gating
@@ -61,15 +62,22 @@ def judge(
     unaccepted = [item for item in every if not item.excuse]
     counts = Counter((item.row.rule, item.row.language) for item in every)
     passed_over = (*analysis.unread, *analysis.not_tested, *analysis.samples)
-    present = {
+    present: set[Language] = {
         "ci",
         *analysis.tests,
         *(f.language for f in analysis.findings),
         *(f.language for f in passed_over),
         *(u.language for u in undecided),
     }
+    tests = {name: Counter(t.path for t in analysis.tests.get(name, ())) for name in present}
     outcomes = [
-        outcome_of(table.row(rule.id, language), counts[rule.id, language], analysis, config)
+        outcome_of(
+            table.row(rule.id, language),
+            counts[rule.id, language],
+            tests[language],
+            analysis,
+            config,
+        )
         for rule in RULES.values()
         for language in rule.languages
         if language in present

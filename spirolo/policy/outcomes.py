@@ -27,13 +27,15 @@ class Outcome(Struct, frozen=True):
     reason: str | None
 
 
-def outcome_of(row: Row, findings: int, analysis: Analysis, config: Config) -> Outcome:
+def outcome_of(
+    row: Row, findings: int, tests: Counter[str], analysis: Analysis, config: Config
+) -> Outcome:
+    """`tests` counts those of the row's language, by file."""
     rule, language, noun = row.rule, row.language, RULES[row.rule].subject
-    subjects = _subjects_by_file(row, analysis)
+    subjects = tests if noun == "test" else _subjects_by_file(row, analysis)
     applicable, levels = subjects.total(), config.levels(rule)
-    switched_off = sum(
-        n for path, n in subjects.items() if "off" in levels and config.level(rule, path) == "off"
-    )
+    may_be_off = subjects.items() if "off" in levels else ()
+    switched_off = sum(n for path, n in may_be_off if config.level(rule, path) == "off")
     undecided = [u for u in analysis.undecided if (u.rule, u.language) == (rule, language)]
     unjudged = len({(u.path, u.test) for u in undecided if u.test is not None})
     unread = sum(file.language == language for file in analysis.unread)
@@ -66,8 +68,6 @@ def outcome_of(row: Row, findings: int, analysis: Analysis, config: Config) -> O
 
 
 def _subjects_by_file(row: Row, analysis: Analysis) -> Counter[str]:
-    if RULES[row.rule].subject == "test":
-        return Counter(test.path for test in analysis.tests.get(row.language, ()))
     amounts: Counter[str] = Counter()
     for seen in analysis.subjects:
         if (seen.rule, seen.language) == (row.rule, row.language):

@@ -38,7 +38,9 @@ class PythonImports:
         return found
 
     def _module(self, stem: str) -> str | None:
-        return next((p for p in (f"{stem}/__init__.py", f"{stem}.py") if p in self._files), None)
+        if (package := f"{stem}/__init__.py") in self._files:
+            return package
+        return module if (module := f"{stem}.py") in self._files else None
 
     def _root_of(self, name: str, importer: str) -> str | None:
         key = name, folder_of(importer)

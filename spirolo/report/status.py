@@ -7,7 +7,6 @@ import math
 from msgspec.structs import asdict
 
 from spirolo.report.text import as_json
-from spirolo.rules.catalog import RULES
 from spirolo.trust.status import ADVISORY_PERCENT, PROVEN_PERCENT, Row
 
 _CELLS = 40
@@ -19,7 +18,7 @@ def standing(row: Row) -> str:
 
 
 def render_json(rows: list[Row]) -> str:
-    described = [{**asdict(r), "family": RULES[r.rule].family, "tier": r.tier} for r in rows]
+    described = [{**asdict(r), "tier": r.tier} for r in rows]
     return as_json({"schema": 1, "rows": described})
 
 

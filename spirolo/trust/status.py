@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from hashlib import sha256
 from importlib import resources
 from typing import Literal
 
@@ -65,6 +64,7 @@ class Row(Struct, frozen=True):
     retired: tuple[Retired, ...] = ()
     reason: str | None = None
     """Why the verdict is not PASS."""
+    family: str = ""
 
     @property
     def decided(self) -> int:
@@ -92,6 +92,8 @@ class Row(Struct, frozen=True):
 
 
 class StatusTable(Struct, frozen=True):
+    """It has a row for every rule and language, so that showing it need not import the rules."""
+
     rows: tuple[Row, ...] = ()
     schema: int = 1
 
@@ -100,7 +102,13 @@ class StatusTable(Struct, frozen=True):
         return next(own, None) or Row(rule, language)
 
     @property
+    def rules(self) -> list[str]:
+        return list(dict.fromkeys(row.rule for row in self.rows))
+
+    @property
     def digest(self) -> str:
+        from hashlib import sha256
+
         return sha256(msgspec.json.encode(self)).hexdigest()[:16]
 
 

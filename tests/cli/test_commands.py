@@ -23,6 +23,12 @@ def test_start_up_imports_nothing_heavy(sandbox):
     assert loaded & {"click", "git", "msgspec", "rignore", "tree_sitter"} == {"click"}
 
 
+@pytest.mark.parametrize("arguments", [["explain", "dead-skip"], ["rule-status"]])
+def test_showing_the_table_imports_no_rule(sandbox, arguments):
+    done = sandbox.process(*arguments, program=("-X", "importtime", "-m", "spirolo"))
+    assert (done.returncode, b"spirolo.rules" in done.stderr) == (0, False)
+
+
 def test_list(sandbox):
     sandbox.write("pytest.ini", "")
     sandbox.write("test_a.py", sandbox.SKIPPED)

@@ -168,8 +168,9 @@ def table(write: bool, format_name: str, ledger: Path, cases: Path) -> None:
     if write and not Path("status/rule-status.json").is_file():
         raise UsageError("--write works only at the top of a clone of spirolo")
     generated = generate(ledger, cases)
-    rows = [generated.row(row.rule, row.language) for row in selection.rows(ledger)]
-    details = "".join(f"\n{row.rule}, {render_details(row)}" for row in generated.rows)
+    rows = list(generated.rows)
+    measured = (row for row in rows if row.verdict != "UNMEASURED")
+    details = "".join(f"\n{row.rule}, {render_details(row)}" for row in measured)
     output.write(render_json(rows) if format_name == "json" else render_table(rows) + details)
     for file, text in generated_files(Path(), generated).items() if write else ():
         file.write_bytes(text.encode())

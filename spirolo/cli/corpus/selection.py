@@ -45,7 +45,7 @@ def rows(ledger: Path, rules: tuple[str, ...] = (), language: str | None = None)
     from spirolo.calibration.ledger import RowLedger
     from spirolo.rules.catalog import RULES
 
-    chosen = [known_rule(name) for name in rules or RULES]
+    chosen = [RULES[known_rule(name)] for name in rules or RULES]
     found = [
         RowLedger(ledger, r.id, own)
         for r in chosen

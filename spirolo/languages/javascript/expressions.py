@@ -78,9 +78,9 @@ class JavaScriptExpr(Expr):
         self.node = node
         self.shape = shape
         self.step = step
+        self._base = None
 
-    @property
-    def base(self) -> Expr:
+    def _find_base(self) -> Expr:
         node = self.node
         if self.shape in _CHAINED:
             base = node.child(0) or node

@@ -63,9 +63,9 @@ class PythonExpr(Expr):
         self.node = node
         self.shape = shape
         self.step = step
+        self._base = None
 
-    @property
-    def base(self) -> Expr:
+    def _find_base(self) -> Expr:
         node = self.node
         if self.shape in ("member", "call", "index"):
             return PythonExpr(node.child(0) or node, self.step)

@@ -17,6 +17,7 @@ _PROSE = re.compile(
 _IMPORT = re.compile(
     r"\n([ \t]*)(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^)]*\)|(?:[^\n\\]|\\\n)*)"
 )
+_FOR_TYPES = re.compile(r"\nif (?:\w+\.)?TYPE_CHECKING:.*(?:\n(?:[ \t#].*|(?=\n)))*")
 _COMMENT = re.compile(r"#.*")
 _IMPORTED_NAME = re.compile(r"([\w.]+|\*)(?:\s+as\s+(\w+))?")
 
@@ -43,6 +44,7 @@ class PythonLoads:
         self._texts: dict[str, str] = {}
         self._codes: dict[str, str] = {}
         self._imports: dict[str, list[Import]] = {}
+        self._real_imports: dict[str, list[Import]] = {}
         self._loaded: dict[tuple[str, bool], list[str]] = {}
 
     def text(self, path: str) -> str:
@@ -62,6 +64,13 @@ class PythonLoads:
             self._imports[path] = list(imports_in(self.text(path)))
         return self._imports[path]
 
+    def real_imports(self, path: str) -> list[Import]:
+        """Without those that only a type checker follows."""
+        if path not in self._real_imports:
+            text = _FOR_TYPES.sub(_blanked, self.text(path))
+            self._real_imports[path] = list(imports_in(text))
+        return self._real_imports[path]
+
     def closure(self, roots: Iterable[str], *, eager: bool) -> Iterator[str]:
         """The roots and the project files that they may load, or surely do. Nearest first."""
         queue = list(dict.fromkeys(roots))
@@ -74,7 +83,7 @@ class PythonLoads:
 
     def _loaded_by(self, path: str, eager: bool) -> list[str]:
         if (path, eager) not in self._loaded:
-            names = (item.dotted for item in self.imports(path) if item.is_eager or not eager)
+            names = (item.dotted for item in self.real_imports(path) if item.is_eager or not eager)
             modules = [found[0] for name in names if (found := self._resolver.split(name, path))]
             packages = [
                 package for module in {*modules, path} for package in self._packages(module)
@@ -87,6 +96,10 @@ class PythonLoads:
             if folder + "__init__.py" not in self._files:
                 return
             yield folder + "__init__.py"
+
+
+def _blanked(block: re.Match[str]) -> str:
+    return "\n" * block[0].count("\n")
 
 
 def imports_in(text: str) -> Iterator[Import]:

@@ -97,7 +97,6 @@ def _shows_an_effect(mock: Mock) -> bool:
 class Namespaces:
     def __init__(self, survey: Survey) -> None:
         self._project = survey.project
-        self._test_files = survey.test_files
         self._loads = PythonLoads(survey.project.files, survey.project.python_imports)
         self._unread: dict[tuple[str, str], bool] = {}
         self._verdicts: dict[tuple[str, str], _Copy | str | None] = {}
@@ -153,7 +152,7 @@ class Namespaces:
     def _imports_an_extension(self, path: str, target: str) -> bool:
         """An outside package that is named after the project, as its plugins are."""
         own = target.partition(".")[0]
-        tops = ((item, item.dotted.partition(".")[0]) for item in self._loads.imports(path))
+        tops = ((item, item.dotted.partition(".")[0]) for item in self._loads.real_imports(path))
         return any(
             top != own and f"_{own}_" in f"_{top}_" and self._source(path, item) is None
             for item, top in tops
@@ -176,12 +175,12 @@ class Namespaces:
             return False
         if mentions:
             return re.search(rf"\n((async )?def |class )?{name}\s*[(:=\[]", code) is not None
-        return any(item.bound_as == name for item in self._loads.imports(home))
+        return any(item.bound_as == name for item in self._loads.real_imports(home))
 
     def _copy(self, modules: list[str], home: str, name: str) -> _Copy | None:
         """The first of them that imports the name as it is loaded, and uses it."""
         for module in modules:
-            for item in self._loads.imports(module):
+            for item in self._loads.real_imports(module):
                 is_copy = item.is_eager and item.module and item.name == name
                 if is_copy and self._uses_copy(module, item, home):
                     return module, item
@@ -196,7 +195,7 @@ class Namespaces:
         return re.search(rf"{name}\b(?<![\w.\"']{name})", self._loads.code(module)) is not None
 
     def _source_of_reexport(self, home: str, name: str) -> list[str]:
-        imports = (item for item in self._loads.imports(home) if item.bound_as == name)
+        imports = (item for item in self._loads.real_imports(home) if item.bound_as == name)
         return [source for item in imports if (source := self._source(home, item))]
 
     def _source(self, module: str, item: Import) -> str | None:
@@ -205,7 +204,7 @@ class Namespaces:
 
     def _takes(self, module: str, home: str, name: str) -> list[Import]:
         """Its imports of the name from the patched module."""
-        imports = (item for item in self._loads.imports(module) if item.name in (name, "*"))
+        imports = (item for item in self._loads.real_imports(module) if item.name in (name, "*"))
         return [item for item in imports if self._source(module, item) in (home, None)]
 
     def _imports_late(self, module: str, home: str, name: str) -> bool:
@@ -232,9 +231,8 @@ class Namespaces:
 
     @cached_property
     def _sources(self) -> list[str]:
-        tests = set(self._test_files)
         modules = (path for path in self._project.files.paths if path.endswith(".py"))
-        return [path for path in modules if path not in tests]
+        return [path for path in modules if not self._project.scan_options(path).is_test_file]
 
 
 def _plainly_reads(text: str, name: str) -> bool:

@@ -31,8 +31,9 @@ _EXCLUDES = re.compile(r"ignore|exclude|norecurse|deselect", re.IGNORECASE)
 _OUTPUT_FOLDERS = frozenset({"build", "dist"})
 _IN_ANY_PATTERN = frozenset({"test", "tests", "spec", "src", "packages", "js", "ts", "tsx", "py"})
 _OTHER_COLLECTORS = re.compile(
-    r"pytest[-_](relaxed|describe)|(?<![\w-])(django[-_]|py)?nose(2|tests)?(?![\w-])"
+    r"pytest[-_](relaxed|describe)|(?<![\w:-])(django[-_]|py)?nose(2|tests)?(?![\w-])"
 )
+_COMMENT = re.compile(r"(?<!\S)#.*")
 _REQUIREMENTS = re.compile(
     r"requirements[^/]*(/[^/]*)?\.(txt|in)$|(pyproject\.toml|setup\.(py|cfg)|tox\.ini)$"
 )
@@ -40,6 +41,12 @@ _LISTS_FILES = ("readdir", "glob(", "glob.", "globSync", "require.context", "lis
 _LOADS_FILES = re.compile(
     r"require\.context|import\.meta\.glob|import_module\(|__import__\(|\b(require|import)\(\s*[\w`]"
     r"|\b(require|import)\(['\"][^'\"]*['\"] *\+"
+)
+# To import a Python module runs none of its tests.
+_TAKES_TESTS = re.compile(
+    r"load_?[tT]ests|TestSuite|makeSuite|FunctionTestCase|(globals|locals)\(\)|pytest\.main"
+    r"|pytest_(py)?collect|issubclass\(.*Test|setattr\(sys\.modules|[\"'][*^_]*[tT]ests?[_*]*(\.py)?[\"']"
+    r"|__file__\)(\.resolve\(\))?\.parent\.r?glob|__path__\b(?<!\.__path__)"
 )
 _SETTING_LINES = 40
 _PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")
@@ -103,7 +110,16 @@ class Intent:
     @cached_property
     def _loaders(self) -> set[str]:
         listing = (found for word in _LISTS_FILES for found in self._test_code.holding(word))
-        return {path for path, text in listing if _LOADS_FILES.search(text)}
+        return {
+            path
+            for path, text in listing
+            if _LOADS_FILES.search(text) and (not path.endswith(".py") or _TAKES_TESTS.search(text))
+        }
+
+    @cached_property
+    def with_wildcards(self) -> list[str]:
+        """The documents and tooling that may hold a pattern for file names."""
+        return [text for _, text in self._tooling.holding("*")]
 
     @cached_property
     def speaks_of_pytest(self) -> bool:
@@ -118,7 +134,7 @@ class Intent:
     def _with_other_collectors(self) -> list[str]:
         search = TextSearch(self._files, _REQUIREMENTS.search)
         texts = (*search.holding("nose"), *search.holding("pytest"))
-        holders = (path for path, text in texts if _OTHER_COLLECTORS.search(text))
+        holders = (path for path, text in texts if _OTHER_COLLECTORS.search(_COMMENT.sub("", text)))
         return [folder_of(path).removesuffix("requirements/") for path in holders]
 
     def is_used_elsewhere(self, name: str, path: str) -> bool:

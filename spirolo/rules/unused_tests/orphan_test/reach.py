@@ -13,6 +13,7 @@ from spirolo.model.commands import UNKNOWN, RunnerCall
 from spirolo.project.files import folder_of
 from spirolo.project.runners.selections import PYTHON_RUNNERS
 from spirolo.rules.unused_tests.orphan_test.intent import Intent
+from spirolo.rules.unused_tests.orphan_test.odd_names import OddNames, scripts_of
 
 if TYPE_CHECKING:
     from spirolo.project.project import Project
@@ -28,12 +29,14 @@ _WIDENS = re.compile(
 )
 _WITH_THEIR_OWN_API = ("playwright", "cypress", "testcafe", "behave")
 _FOR_JAVASCRIPT = re.compile(r"(npm|npx|pnpm|yarn|bun|bunx|lerna|turbo) ")
+_SPEAKS_OF_PYTHON = re.compile(r"(?i:python)|py\.?test|\.py\b|\b(uvx?|tox|nox|poetry|hatch)\b")
 
 
 class Reach:
     def __init__(self, project: Project, intent: Intent) -> None:
         self._project = project
         self._intent = intent
+        self._odd_names = OddNames(project, intent)
         self._latest: RunnerCall | None = None
 
     def selecting(self, path: str) -> RunnerCall | None:
@@ -74,12 +77,12 @@ class Reach:
         """Why the file may be run although none of the calls surely selects it."""
         if any(self.may_select(call, path, runner) for call in calls):
             return "a configuration or command that is computed may or may not select the file"
-        if self._has_opaque_step(runner):
+        if self._has_opaque_step(path, runner):
             return "a step that was not followed may or may not run the file"
         if runner == "python" and self._intent.has_other_python_collector(path):
             return "the project depends on a runner or plugin that picks tests in its own way"
         is_without_pytest = runner == "python" and not self._project.uses_pytest(path)
-        if is_without_pytest and self._intent.speaks_of_pytest:
+        if is_without_pytest and self._intent.speaks_of_pytest and not self._odd_names.is_odd(path):
             return "the project speaks of pytest, which may or may not be run on the file"
         if self._intent.may_be_loaded_by_code(path):
             return "a test nearby loads files by a computed name"
@@ -92,30 +95,40 @@ class Reach:
         answer = self.says(call, path)
         if answer is None and call.runner in _BOUND_TO_CONFIGS:
             answer = self.says(self._without_unknown_paths(call), path)
+        elif answer is None and self._odd_names.is_odd(path):
+            answer = self.says(self._odd_names.as_far_as_known(call, path), path)
         return answer is not False
 
-    def _has_opaque_step(self, runner: str) -> bool:
+    def _has_opaque_step(self, path: str, runner: str) -> bool:
         """A step that was not followed may give files of its own choice to the runner."""
         steps = self._project.launches.opaque
         if runner in _BOUND_TO_CONFIGS:
             return self._some_step_widens
         if runner == "python":
-            return any(not _FOR_JAVASCRIPT.match(step.label) for step in steps)
+            python_steps = self._steps_that_may_run_python
+            if python_steps and self._odd_names.is_odd(path):
+                return self._odd_names.may_come_by(path, python_steps)
+            return bool(python_steps)
         return bool(steps)
+
+    @cached_property
+    def _steps_that_may_run_python(self) -> list[Related]:
+        return [step for step in self._project.launches.opaque if not self._is_javascript(step)]
+
+    def _is_javascript(self, step: Related) -> bool:
+        if not step.label.startswith("node "):
+            return _FOR_JAVASCRIPT.match(step.label) is not None
+        files = self._project.files
+        scripts = [script for script in scripts_of(step, files) if script != step.path]
+        texts = (step.label, *map(files.text, scripts))
+        return bool(scripts) and not any(map(_SPEAKS_OF_PYTHON.search, texts))
 
     @cached_property
     def _some_step_widens(self) -> bool:
         steps = self._project.launches.opaque
-        scripts = {script for step in steps for script in self._scripts_of(step)}
+        scripts = {script for step in steps for script in scripts_of(step, self._project.files)}
         texts = (*(step.label for step in steps), *map(self._project.files.text, sorted(scripts)))
         return any(map(_WIDENS.search, texts))
-
-    def _scripts_of(self, step: Related) -> Iterator[str]:
-        if not step.path.endswith("package.json"):
-            yield step.path
-        for word in step.label.split():
-            places = (posixpath.normpath(start + word) for start in ("", folder_of(step.path)))
-            yield from (place for place in places if place in self._project.files)
 
     def _without_unknown_paths(self, call: RunnerCall) -> RunnerCall:
         files = self._project.files

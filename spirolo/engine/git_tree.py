@@ -86,10 +86,13 @@ class GitTreeSource:
 
     def _content(self, blob: str) -> bytes:
         try:
-            if self._git.get_object_header(blob)[2] > MAX_FILE_BYTES:
-                raise UnreadableError(TOO_LARGE)
-            return self._git.get_object_data(blob)[3]
+            _, _, size, stream = self._git.stream_object_data(blob)
         except ValueError as error:
             self.lacks_content = True
             self._git.clear_cache()  # In a partial clone, git quits over a missing object.
             raise UnreadableError("its content is missing from this clone") from error
+        if size > MAX_FILE_BYTES:
+            while stream.read(MAX_FILE_BYTES):  # The next file comes behind it.
+                pass
+            raise UnreadableError(TOO_LARGE)
+        return stream.read()

@@ -25,6 +25,8 @@ class Outcome(Struct, frozen=True):
     judged: int
     applicable: int
     reason: str | None
+    gaps: tuple[str, ...] = ()
+    """The parts of the reason, without the number of undecided places, which differs by rule."""
 
 
 def outcome_of(
@@ -40,10 +42,11 @@ def outcome_of(
     unjudged = len({(u.path, u.test) for u in undecided if u.test is not None})
     unread = sum(file.language == language for file in analysis.unread)
     foreign = sum(file.language == language for file in analysis.not_tested)
+    places = f"{counted(len(undecided), 'place')} undecided"
     gaps = [
         text
         for amount, text in (
-            (len(undecided), f"{counted(len(undecided), 'place')} undecided"),
+            (len(undecided), places),
             (switched_off, f"off for {counted(switched_off, noun)}"),
             (unread, f"{counted(unread, 'file')} unread"),
             (foreign, f"{counted(foreign, 'file')} of an unsupported runner"),
@@ -63,8 +66,11 @@ def outcome_of(
         name, gaps = "inconclusive", gaps or ["the rule is not validated"]
     else:
         name = "pass"
+    general = ["some places undecided" if gap == places else gap for gap in gaps]
     judged = max(applicable - switched_off - unjudged, 0)
-    return Outcome(rule, language, row.tier, name, judged, applicable, ", ".join(gaps) or None)
+    return Outcome(
+        rule, language, row.tier, name, judged, applicable, ", ".join(gaps) or None, tuple(general)
+    )
 
 
 def _subjects_by_file(row: Row, analysis: Analysis) -> Counter[str]:

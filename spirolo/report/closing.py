@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -22,8 +21,6 @@ _EXCUSED: dict[Means, str] = {
     "comment": "by a comment",
     "merge-base": "already in the merge base",
 }
-_UNDECIDED = re.compile(r"[\d,]+ places? undecided")
-_NEXT_GAP = re.compile(r", (?=\d|off )")
 
 
 def outcome_lines(judgement: Judgement) -> Iterator[str]:
@@ -36,7 +33,7 @@ def outcome_lines(judgement: Judgement) -> Iterator[str]:
     for (name, _), outcomes in sorted(groups.items()):
         rules = ", ".join(dict.fromkeys(map(_with_its_share, outcomes)))
         languages = " and ".join(dict.fromkeys(outcome.language for outcome in outcomes))
-        detail = "; ".join([languages, *_reasons(outcomes)])
+        detail = "; ".join([languages, *dict.fromkeys(gap for o in outcomes for gap in o.gaps)])
         yield f"{style(name, bold=True)} {rules} ({plain(detail)})"
 
 
@@ -46,12 +43,6 @@ def _with_its_share(outcome: Outcome) -> str:
         return outcome.rule
     subjects = counted(outcome.applicable, RULES[outcome.rule].subject)
     return f"{outcome.rule} [{outcome.judged:,} of {subjects} judged]"
-
-
-def _reasons(outcomes: list[Outcome]) -> list[str]:
-    """Each once. JSON has the number of undecided places for each rule."""
-    reasons = (_UNDECIDED.sub("some places undecided", o.reason) for o in outcomes if o.reason)
-    return list(dict.fromkeys(part for reason in reasons for part in _NEXT_GAP.split(reason)))
 
 
 def closing_lines(judgement: Judgement) -> Iterator[str]:

@@ -33,7 +33,9 @@ def render(judgement: Judgement, context: Context) -> str:
             "unread": analysis.unread,
             "not_tested": analysis.not_tested,
             "samples": analysis.samples,
-            "rules": judgement.outcomes,
+            "rules": [
+                {k: v for k, v in asdict(o).items() if k != "gaps"} for o in judgement.outcomes
+            ],
             "notes": judgement.notes,
         }
     )

@@ -5,7 +5,7 @@ import pytest
 from spirolo.engine.analyze import analyze
 from spirolo.engine.disk import DiskSource
 from spirolo.engine.git_tree import GitTreeSource
-from spirolo.model.errors import RunError
+from spirolo.model.errors import RunError, UnreadableError
 from spirolo.project.files import MAX_FILE_BYTES
 
 
@@ -68,3 +68,13 @@ def test_an_unknown_commit_is_an_error(sandbox, commit):
 def test_a_folder_inside_a_repository_is_not_taken_for_it(sandbox, commit):
     with pytest.raises(RunError, match="cannot read commit"):
         analysis_of(sandbox.write("plain/file", "").parent, commit)
+
+
+def test_the_files_behind_a_large_one_are_read_whole(sandbox):
+    sandbox.write("large.py", b"#" * 9_000_000)
+    sandbox.write("empty.py", b"")
+    sandbox.write("small.py", b"a\n")
+    with GitTreeSource(sandbox.root, sandbox.commit()) as source:
+        with pytest.raises(UnreadableError, match="larger than"):
+            source.read("large.py")
+        assert [source.read("empty.py"), source.read("small.py")] == [b"", b"a\n"]

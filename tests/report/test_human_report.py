@@ -92,3 +92,19 @@ def test_the_outcomes_take_a_few_lines_and_count_what_was_not_judged(sandbox):
     assert "dead-skip [1 of 2 tests judged]" in inconclusive
     assert inconclusive.endswith("(python; some places undecided)")
     assert len(lines) <= 8
+
+
+def test_defects_come_before_tidiness_which_gets_two_findings_from_different_files(sandbox):
+    sandbox.rate("dead-skip", "proven")
+    sandbox.rate("vacuous-assertion", "advisory")
+    skipped = [sandbox.SKIPPED.replace("off", f"off_{n}") for n in range(3)]
+    sandbox.write("test_a.py", "".join(skipped))
+    sandbox.write("test_b.py", sandbox.SKIPPED)
+    sandbox.write("test_c.py", sandbox.VACUOUS)
+    lines = sandbox.run("check").stdout.splitlines()
+    assert [line.split()[1][:9] for line in lines if "-->" in line] == [
+        "test_c.py",
+        "test_a.py",
+        "test_b.py",
+    ]
+    assert "... and 2 more: spirolo check --rule dead-skip" in lines

@@ -15,6 +15,7 @@ from spirolo.engine.cache import Cache, key_of
 from spirolo.model.acceptance import Anchor
 from spirolo.model.analysis import Finding
 from spirolo.model.errors import UnreadableError
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import layout
 from spirolo.project.ci import yaml_tree
 from spirolo.project.project import Project
@@ -25,8 +26,8 @@ if TYPE_CHECKING:
 
     from spirolo.model.source import SourceFile
 
-_COMMENT = re.compile(r"(?:^|(?<=\s))#.*", re.MULTILINE)
-_LAYOUT = re.compile(r"""\\\n|["',]""")
+_COMMENT = lazy_regex(r"(?:^|(?<=\s))#.*", re.MULTILINE)
+_LAYOUT = lazy_regex(r"""\\\n|["',]""")
 _BLOCKS = ("block", "statement_block", "module", "program")
 
 

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import assert_never
 
 from spirolo.engine.scans import Scans
 from spirolo.model import questions as q
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import layout, snapshots, versions
 from spirolo.project.project import Project
 from spirolo.project.symbols import Found, Outside, Symbol, Symbols
 
 Answer = bool | None
-_HAS_NO_TESTS = re.compile(r"TestCase$|^(builtins|abc|typing)\.")
+_HAS_NO_TESTS = lazy_regex(r"TestCase$|^(builtins|abc|typing)\.")
 
 
 class Answers:

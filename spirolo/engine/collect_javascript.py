@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from spirolo.engine.collected import Collected
 from spirolo.engine.scans import Scans
 from spirolo.model.analysis import ListedTest
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import DeclaredTest
 from spirolo.model.runners import RUNNER_MODULES, SUPPORTED_RUNNERS
 from spirolo.project.project import Project
 from spirolo.project.symbols import Found, Outside, Symbols
 
-_TEST_FUNCTION = re.compile(r"(default\.?)?((x?it|x?test|specify)\b(?!.*\.(step|before|after))|$)")
+_TEST_FUNCTION = lazy_regex(r"(default\.?)?((x?it|x?test|specify)\b(?!.*\.(step|before|after))|$)")
 # With these runners, a file that declares no test is only a helper.
 _DECLARING_WITH_IT = ("cypress", "jasmine", "bun")
 

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-import re
 from functools import cached_property
 
 from spirolo.engine.collected import Collected
 from spirolo.engine.scans import Scans
 from spirolo.model.analysis import ListedTest
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import THIS_FILE
 from spirolo.model.records import Definition, OpenCase
 from spirolo.model.runners import matches_pytest_name
 from spirolo.project.project import Project
 from spirolo.project.symbols import Found, Outside, Symbol, Symbols
 
-_TEST_CASE = re.compile(r"TestCase|Test(s|Base)?$")
-_NOT_A_TEST_BASE = re.compile(r"(builtins|abc|typing|enum)\.")
-_NAMED_AS_A_TEST = re.compile(r"Test|Case")
+_TEST_CASE = lazy_regex(r"TestCase|Test(s|Base)?$")
+_NOT_A_TEST_BASE = lazy_regex(r"(builtins|abc|typing|enum)\.")
+_NAMED_AS_A_TEST = lazy_regex(r"Test|Case")
 # Named as a test, or imported from among the tests.
-_MAY_BE_A_TEST_BASE = re.compile(rf"{_NAMED_AS_A_TEST.pattern}|test|^\.")
+_MAY_BE_A_TEST_BASE = lazy_regex(rf"{_NAMED_AS_A_TEST.pattern}|test|^\.")
 _TEST_CASE_ENDINGS = ("Test", "Tests", "TestCase")
 _DJANGO_PACKAGES = ("django.", "django/", "rest_framework")
 

@@ -12,14 +12,15 @@ import rignore
 
 from spirolo.engine.git_safety import SAFE_GIT_ENVIRONMENT
 from spirolo.model.errors import UnreadableError
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import MAX_FILE_BYTES, TOO_LARGE
 
 NOT_THE_PROJECT = (".git", "node_modules", "site-packages", "__pycache__", ".venv", ".tox", ".nox")
 # Translations and images are often most of a project, and each entry of the walk takes time.
 _NEVER_READ = ("LC_MESSAGES", "*.png", "*.jpg", "*.svg")
 LINK_LEADS_OUT = "a link that leads out of the project"
-_FOREIGN = re.compile(rf"(?:^|/)(?:{'|'.join(map(re.escape, NOT_THE_PROJECT))})(?:/|$)")
-_NOT_UTF_8 = re.compile("[\ud800-\udfff]")
+_FOREIGN = lazy_regex(rf"(?:^|/)(?:{'|'.join(map(re.escape, NOT_THE_PROJECT))})(?:/|$)")
+_NOT_UTF_8 = lazy_regex("[\ud800-\udfff]")
 
 
 class DiskSource:

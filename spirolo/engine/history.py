@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import os
-import re
 from collections import Counter
 from pathlib import Path
 
 from spirolo.engine.git_command import git, is_in_repository
 from spirolo.model.errors import RunError
 from spirolo.model.health import Churn
+from spirolo.model.patterns import lazy_regex
 
 COMMITS = 500
 _YEAR_SECONDS = 365 * 24 * 3600
 _SWEEP = 50
 """A commit to more files than this reformats or renames, and says nothing about any one."""
-_COMMIT = re.compile(rb"[0-9a-f]{40,64}")
+_COMMIT = lazy_regex(rb"[0-9a-f]{40,64}")
 _FETCH = f"run `git fetch --deepen={COMMITS}`, or set `fetch-depth: 0` in CI"
 
 

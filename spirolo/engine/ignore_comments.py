@@ -8,13 +8,14 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from spirolo.model.acceptance import IgnoreComment
+from spirolo.model.patterns import lazy_regex
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
     from spirolo.model.source import SourceFile
 
-_DIRECTIVE = re.compile(
+_DIRECTIVE = lazy_regex(
     r"(?:#|//|/?\*)[ \t]*spirolo[ \t]*:[ \t]*ignore\b[ \t]*(?:\[([^\]\n]*)\])?(.*)", re.IGNORECASE
 )
 _HOLDS_STATEMENTS = ("module", "block", "program", "statement_block", "class_body", "switch_case")

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import FileScan
 from spirolo.project import layout
 from spirolo.project.files import Files, folder_of, folders_above
 
-_SUFFIX = re.compile(r"\.\w+$")
-_CLASS_AND_METHOD = re.compile(r"\.[A-Z].*")
+_SUFFIX = lazy_regex(r"\.\w+$")
+_CLASS_AND_METHOD = lazy_regex(r"\.[A-Z].*")
 
 
 def reasons(test_files: dict[str, FileScan], files: Files) -> dict[str, str]:

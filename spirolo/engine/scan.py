@@ -12,12 +12,13 @@ from spirolo.engine import ignore_comments
 from spirolo.languages import trees
 from spirolo.model.declarations import Declaration
 from spirolo.model.errors import UnreadableError
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import Candidate, DeclaredTest, FileScan, OpenCase, ScanOptions
 from spirolo.model.rule import Doubt, Rule, Suspect
 from spirolo.model.source import SourceFile
 from spirolo.rules.catalog import RULES
 
-_GENERATED = re.compile(
+_GENERATED = lazy_regex(
     rb"^\s*(#|//|/?\*).*(@generated|do not edit|file generated (from|by)"
     rb"|(auto-?|automatically )generated (file|by|from))",
     re.MULTILINE | re.IGNORECASE,

@@ -11,24 +11,25 @@ from spirolo.fixes.text import Edit, Text
 from spirolo.languages import trees
 from spirolo.languages.javascript import grammar
 from spirolo.model.analysis import Finding
+from spirolo.model.patterns import lazy_regex
 from spirolo.rules.weak_tests.vacuous_assertion.settled import AWAIT_THE_SUBJECT
 
-_TAKES_NOTHING = re.compile(
+_TAKES_NOTHING = lazy_regex(
     r"to(Be(Null|Defined|Undefined|Truthy|Falsy|NaN|Called(Once)?|InTheDocument|Visible|Hidden"
     r"|Disabled|Enabled|Checked|Empty(DOMElement)?|Required|Valid|Invalid|Focused|Attached)"
     r"|Have(BeenCalled(Once)?|Returned|Focus)|Throw(Error)?)|throws?"
 )
 _FUNCTIONS = ("arrow_function", "function_expression", "function_declaration", "method_definition")
 _SCALARS = ("number", "string", "true")
-_FALSY = re.compile(r"""false|undefined|-?[0._]+n?|''|\"\"""")
-_DECLARES_A_TEST = re.compile(r"f?(it|test|specify)\b(?!\.(describe|step))")
+_FALSY = lazy_regex(r"""false|undefined|-?[0._]+n?|''|\"\"""")
+_DECLARES_A_TEST = lazy_regex(r"f?(it|test|specify)\b(?!\.(describe|step))")
 _WORTH_AWAITING = ("then", "catch", "act", "step")
 _FOCUSED = {"fit": "it", "fdescribe": "describe"}
 # How the file writes a check, and that style's check for truth.
 _STYLES = (
-    (re.compile(r"\)\s*\.to[A-Z]"), "expect(", ").toBeTruthy()"),
-    (re.compile(r"\bexpect\(.*\)\s*\.to\."), "expect(", ").to.be.ok"),
-    (re.compile(r"(import|const|var|let) (\* as )?assert\b"), "assert.ok(", ")"),
+    (lazy_regex(r"\)\s*\.to[A-Z]"), "expect(", ").toBeTruthy()"),
+    (lazy_regex(r"\bexpect\(.*\)\s*\.to\."), "expect(", ").to.be.ok"),
+    (lazy_regex(r"(import|const|var|let) (\* as )?assert\b"), "assert.ok(", ")"),
 )
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 import libcst as cst
@@ -11,6 +10,7 @@ from libcst import matchers
 from spirolo.fixes.python_tree import PythonTree
 from spirolo.fixes.text import Edit, Text
 from spirolo.model.analysis import Finding
+from spirolo.model.patterns import lazy_regex
 from spirolo.rules.weak_tests.vacuous_assertion.settled import AWAIT_THE_SUBJECT
 
 _TAKE_NOTHING = frozenset(
@@ -22,11 +22,11 @@ _TAKE_ARGUMENTS = frozenset(
         "awaited_with", "awaited_once_with", "any_await", "has_awaits",
     }
 )  # fmt: skip
-_DECORATION = re.compile(r"^assert_|^(was|is|has|have)_(been_)?(?=(not_)?called)|_args$")
+_DECORATION = lazy_regex(r"^assert_|^(was|is|has|have)_(been_)?(?=(not_)?called)|_args$")
 _LOOSER_THAN_A_COMPARISON = (
     cst.Comparison, cst.BooleanOperation, cst.UnaryOperation, cst.IfExp, cst.Lambda, cst.NamedExpr,
 )  # fmt: skip
-_FALSY = re.compile(r"False|None|[-+]?[0._]+|\w?(''|\"\")|[\[({]\s*[\])}]")
+_FALSY = lazy_regex(r"False|None|[-+]?[0._]+|\w?(''|\"\")|[\[({]\s*[\])}]")
 
 
 class PythonEditor:

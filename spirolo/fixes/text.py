@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import re
 import tokenize
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -11,9 +10,10 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from spirolo.model.fix import Replacement
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import Span
 
-_LINE_END = re.compile(r"(\r\n?|\n)")
+_LINE_END = lazy_regex(r"(\r\n?|\n)")
 _BOM = "\ufeff"
 
 

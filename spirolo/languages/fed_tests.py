@@ -1,7 +1,6 @@
 """Spots a test that runs other tests as its input."""
 
-import re
-
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import Language
 
 # By a word that they share, so that an ordinary file is searched only a few times.
@@ -10,9 +9,9 @@ _PYTHON_DRIVERS = {
     b"TestLoader": (b"TestLoader",),
     b"pytest": (b"pytester", b"testdir", b"pytest.main("),
 }
-_JAVASCRIPT_DRIVERS = re.compile(rb"run(?:Mocha|Vitest|Jest|CLI\()|new Mocha\(|startVitest")
+_JAVASCRIPT_DRIVERS = lazy_regex(rb"run(?:Mocha|Vitest|Jest|CLI\()|new Mocha\(|startVitest")
 _RUNS_ITSELF = b"pytest.main([__file__"
-_QUOTED_PATH = re.compile(rb"""["'`](?:\./)?([\w-]+(?:[./][\w-]+)+)/?["'`]""")
+_QUOTED_PATH = lazy_regex(rb"""["'`](?:\./)?([\w-]+(?:[./][\w-]+)+)/?["'`]""")
 
 
 def fed_to_runner(source: bytes, language: Language) -> tuple[str, ...]:

@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterator
 
 from tree_sitter import Node, Parser
 
-_ESCAPED_QUOTE = re.compile(rb"\\(['\"`])|(\\.)", re.DOTALL)
+from spirolo.model.patterns import lazy_regex
+
+_ESCAPED_QUOTE = lazy_regex(rb"\\(['\"`])|(\\.)", re.DOTALL)
 
 
 def parse(parser: Parser, source: bytes, repair: Callable[[bytes], bytes]) -> Node:

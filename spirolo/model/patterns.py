@@ -19,6 +19,6 @@ class _Deferred:
         return found
 
 
-def regex(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
+def lazy_regex(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
     """Call its methods: the functions of `re` do not take it as a pattern."""
     return cast("re.Pattern[AnyStr]", _Deferred(pattern, flags))

@@ -18,10 +18,11 @@ from msgspec import Struct, structs
 from spirolo.model.acceptance import Anchor
 from spirolo.model.analysis import Finding
 from spirolo.model.errors import UsageError
+from spirolo.model.patterns import lazy_regex
 
 VERSION = 1
 PLACE = ".spirolo/baseline.json"
-_CONFLICT = re.compile(r"^(<{7}|={7}|>{7})", re.MULTILINE)
+_CONFLICT = lazy_regex(r"^(<{7}|={7}|>{7})", re.MULTILINE)
 
 
 class Entry(Struct, frozen=True, order=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -10,13 +10,14 @@ from typing import Any
 import msgspec
 
 from spirolo.model.errors import UsageError
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.wording import nearest
 from spirolo.policy.config import CONFIG_NAME, Config, compiled
 from spirolo.policy.config_types import Settings, glob_options
 from spirolo.rules.catalog import RULES
 
 Place = tuple[str | int, ...]
-_TOKEN = re.compile(
+_TOKEN = lazy_regex(
     r"""//[^\n\r\u2028\u2029]*|/\*.*?\*/|("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[\w$+.-]+|\S)""",
     re.DOTALL,
 )

@@ -6,19 +6,20 @@ import re
 from functools import cached_property
 
 from spirolo.model.errors import UnreadableError
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import Files
 
-_MANIFEST = re.compile(
+_MANIFEST = lazy_regex(
     r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|tox\.(?:ini|toml)|noxfile\.py|Pipfile"
     r"|(?:uv|poetry|pdm)\.lock|environment[^/]*\.ya?ml"
     r"|(?:[^/]*requirements[^/]*|requirements/[^/]*)\.(?:txt|in|pip))$"
 )
-_PLUGIN = re.compile(rb"pytest[-_]([a-z][\w-]*)")
-_ENTRY_POINTS = re.compile(rb"pytest11\b.*?(?:\n\[|\Z)", re.DOTALL)
-_ENTRY_POINT = re.compile(rb"""=\s*["']?([A-Za-z_][\w.]*)""")
+_PLUGIN = lazy_regex(rb"pytest[-_]([a-z][\w-]*)")
+_ENTRY_POINTS = lazy_regex(rb"pytest11\b.*?(?:\n\[|\Z)", re.DOTALL)
+_ENTRY_POINT = lazy_regex(rb"""=\s*["']?([A-Za-z_][\w.]*)""")
 _DOCUMENTS = (".rst", ".md", ".txt", ".doctest", ".yaml", ".yml")
 # A doctest, a fenced example of pytest-markdown-docs, and Tavern or a command line.
-_REQUEST = re.compile(rb"getfixture\(.*|fixture:\w+|usefixtures\b.*(?:\n\s*- \w+)*")
+_REQUEST = lazy_regex(rb"getfixture\(.*|fixture:\w+|usefixtures\b.*(?:\n\s*- \w+)*")
 
 
 class FixtureSources:

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from spirolo.languages.javascript.config_values import ROOT, Record, Regex, as_list
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.runners.javascript_patterns import absolute, regex, relative
 from spirolo.project.runners.javascript_settings import Settings
 
-_GROUP = re.compile(r"\$(\d)")
+_GROUP = lazy_regex(r"\$(\d)")
 
 
 class _Entry(NamedTuple):

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import formats, packages
 from spirolo.project.files import Files, folder_of, section
 from spirolo.project.layout import JAVASCRIPT_SUFFIXES, is_sample
 
-_EMITTED_SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
-_BUILD_FOLDER = re.compile(r"^(\./)?(dist|lib|build|out)(/(esm|cjs|es|src|types))*/")
+_EMITTED_SUFFIX = lazy_regex(r"(\.d)?\.[cm]?[jt]sx?$")
+_BUILD_FOLDER = lazy_regex(r"^(\./)?(dist|lib|build|out)(/(esm|cjs|es|src|types))*/")
 
 
 class JavaScriptImports:

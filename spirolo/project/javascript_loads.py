@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import packages
 from spirolo.project.files import Files, folder_of, folders_above, section
 from spirolo.project.javascript_aliases import Aliases
@@ -62,12 +62,12 @@ _BUILT_IN = frozenset(
     ]
 )
 _WITH_IMPORTS = (*JAVASCRIPT_SUFFIXES, ".vue", ".svelte", ".astro", ".mdx", ".coffee")
-_ASSET = re.compile(
+_ASSET = lazy_regex(
     r"\.(s?css|sass|less|styl|svg|png|jpe?g|gif|webp|avif|ico|woff2?|ttf|mp[34]|wav|wasm)$|\?\w"
 )
 _IMPLIED = (".json", ".vue", ".svelte", ".d.ts", "/index.json", "/index.vue")
-_PLATFORM = re.compile(r"\.(?:native|ios|android|web|windows|macos)(?=\.[jt]sx?$)")
-_SUFFIX = re.compile(r"(/index)?(\.[cm]?[jt]sx?)?$")
+_PLATFORM = lazy_regex(r"\.(?:native|ios|android|web|windows|macos)(?=\.[jt]sx?$)")
+_SUFFIX = lazy_regex(r"(/index)?(\.[cm]?[jt]sx?)?$")
 _DEPENDENCY_KEYS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 
 

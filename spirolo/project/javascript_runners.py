@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import packages
 from spirolo.project.files import Files, folder_of, folders_above, section
 from spirolo.project.javascript_imports import JavaScriptImports
@@ -37,12 +38,12 @@ _RUNNERS = {
     "rstest": _Signs(r"rstest", r"@rstest/core"),
     "webdriverio": _Signs(r"wdio"),
 }
-_CONFIG_NAME = re.compile(
+_CONFIG_NAME = lazy_regex(
     r"(jest|vitest|vite|craco)[.\w-]*\.(json|[cm]?[jt]s)$|\.mocharc|jasmine\."
 )
-_GLOBBED_FOLDER = re.compile(r"""[\s"'](?:\./)?((?:[\w.-]+/)+)\*""")
-_QUOTED_FILE = re.compile(r"""["'`](?:<rootDir>/)?([\w@./-]+)["'`]""")
-_REQUIRES_ASSERTIONS = re.compile(
+_GLOBBED_FOLDER = lazy_regex(r"""[\s"'](?:\./)?((?:[\w.-]+/)+)\*""")
+_QUOTED_FILE = lazy_regex(r"""["'`](?:<rootDir>/)?([\w@./-]+)["'`]""")
+_REQUIRES_ASSERTIONS = lazy_regex(
     r"hasAssertions|expect\.assertions|requireAssertions[\"']?\s*:\s*true"
 )
 

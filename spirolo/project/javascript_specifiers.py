@@ -5,19 +5,21 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from spirolo.model.patterns import lazy_regex
+
 _GAP = r"(?:\s|/\*.*?\*/|//[^\n]*\n)*"
 _STRING = r"""(?:"([^"\n]*)"|'([^'\n]*)'|`([^`$\n]*)`)"""
 # Each pattern opens with a literal, which makes the search fast.
-_FROM = re.compile(rf"from\s*{_STRING}")
-_BARE_IMPORT = re.compile(rf"import\s*{_STRING}")
+_FROM = lazy_regex(rf"from\s*{_STRING}")
+_BARE_IMPORT = lazy_regex(rf"import\s*{_STRING}")
 _CALLS = [
-    re.compile(rf"{name}(?:<[^;]*?>)?\({_GAP}(?:{_STRING}{_GAP}[,)])?", re.DOTALL)
+    lazy_regex(rf"{name}(?:<[^;]*?>)?\({_GAP}(?:{_STRING}{_GAP}[,)])?", re.DOTALL)
     for name in (r"import(?:Actual|Mock)?", r"require(?:Actual|Mock)?", r"MockFromModule")
 ]
-_TYPES_ONLY = re.compile(r"(?:import|export)\s+type\s*(?:\{[^}]*\}|\*\s*(?:as \w+)?|\w+)\s*")
-_MOCKED = re.compile(r"\.(?:mock|doMock)(?:<[^;]*>)?\(\s*$")
+_TYPES_ONLY = lazy_regex(r"(?:import|export)\s+type\s*(?:\{[^}]*\}|\*\s*(?:as \w+)?|\w+)\s*")
+_MOCKED = lazy_regex(r"\.(?:mock|doMock)(?:<[^;]*>)?\(\s*$")
 _BY_PATTERN = ("import.meta.glob", "require.context(", "requireContext(")
-_WORD_END = re.compile(r"[\w$]")
+_WORD_END = lazy_regex(r"[\w$]")
 _OPENINGS = ("import type", "export type")
 _LOOK_BEHIND = 2000
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN, RunnerCall
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.ci import github, gitlab, steps
 from spirolo.project.ci.jobs import Job, Leg, Results, Step
 from spirolo.project.commands import entry_points, leads
@@ -16,14 +16,14 @@ from spirolo.project.commands.machine import Machine
 from spirolo.project.files import Files
 from spirolo.project.shell.scenario import Command, Scenario, Status, search
 
-_OTHER_SERVICE = re.compile(
+_OTHER_SERVICE = lazy_regex(
     r"\.circleci/config\.ya?ml|\.travis\.yml|\.?azure-pipelines.*|Jenkinsfile|\.buildkite/.*|\.?appveyor\.yml"
     r"|\.cirrus\.yml|\.drone\.yml|\.woodpecker.*|bitbucket-pipelines\.yml|cloudbuild\.ya?ml|\.kokoro/.*"
     r"|\.evergreen/.*|\.taskcluster\.yml|\.?zuul\.(d/.*|yaml)|\.semaphore/.*|buildspec.*\.ya?ml|\.forgejo/.*"
 )
 
 
-_VERSION_OR_SYSTEM = re.compile(r"[\d.x]+|Linux|macOS")
+_VERSION_OR_SYSTEM = lazy_regex(r"[\d.x]+|Linux|macOS")
 _EFFORT_BEFORE_HURRY = 3000
 
 

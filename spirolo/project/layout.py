@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import Language
 from spirolo.project.files import Files, folders_above
 
@@ -11,14 +12,14 @@ JAVASCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".c
 _TEST_FOLDER = (
     r"(?:__tests?__|tests?|specs?|e2e|cypress|integration|[\w.-]+[-_]tests?|tests?[-_][\w.-]+)"
 )
-_JAVASCRIPT_TEST_NAME = re.compile(
+_JAVASCRIPT_TEST_NAME = lazy_regex(
     r"(?:^|[/._-])(?:tests?|specs?|e2e|cy)(?:\.[\w-]+)?\.\w+$|(?:^|/)test[-_][^/]*$", re.IGNORECASE
 )
-_IN_TEST_FOLDER = re.compile(rf"(?:^|/){_TEST_FOLDER}/", re.IGNORECASE)
-_TYPES_ONLY = re.compile(r"\.(?:d|test-d|spec-d|min)\.\w+$")
-_UNITTEST_NAME = re.compile(r"(?:^|/)test[^/]*\.py$|_tests?\.py$")
-_SUPPORT = re.compile(r"test|spec|e2e|helper|fixture|support|playwright|assert", re.IGNORECASE)
-_DATA_FOLDER = re.compile(
+_IN_TEST_FOLDER = lazy_regex(rf"(?:^|/){_TEST_FOLDER}/", re.IGNORECASE)
+_TYPES_ONLY = lazy_regex(r"\.(?:d|test-d|spec-d|min)\.\w+$")
+_UNITTEST_NAME = lazy_regex(r"(?:^|/)test[^/]*\.py$|_tests?\.py$")
+_SUPPORT = lazy_regex(r"test|spec|e2e|helper|fixture|support|playwright|assert", re.IGNORECASE)
+_DATA_FOLDER = lazy_regex(
     # A Django app may be called `fixtures`, and then has a `tests.py`.
     r"(?:^|/)_*(?:(?:test[-_]?)?fixtures?|test[-_]?data|example_scripts)_*/(?!tests\.py$)"
     r"|\.fixture\.|\{\{|<%|(?:^|/)__(?!tests?__|init__|main__)[a-z]\w*__\.[^/]*$"
@@ -27,14 +28,14 @@ _DATA_FOLDER = re.compile(
     r"|(?:^|/)e2e/support/[^/]+/"
 )
 # A test directly in such a folder, or in its own test folder, is the project's.
-_VENDORED_PACKAGE = re.compile(rf"(?:^|/)_*(?:vendor|third[-_]party)_*/(?!{_TEST_FOLDER}/)[^/]+/")
+_VENDORED_PACKAGE = lazy_regex(rf"(?:^|/)_*(?:vendor|third[-_]party)_*/(?!{_TEST_FOLDER}/)[^/]+/")
 _INPUT_WORD = r"(?:apps|artifacts|cases|data|examples?|inputs?|projects|resources|samples?)"
-_INPUT_FOLDER = re.compile(rf"(?:^|/){_TEST_FOLDER}/(?:[^/]+/)*?(?:[\w-]*[-_])?{_INPUT_WORD}/")
-_INPUT_FOR_A_RUNNER = re.compile(rf"{_INPUT_FOLDER.pattern}(?:jest|mocha|pytest|vitest)/")
-_MAY_HOLD_PROJECTS = re.compile(
+_INPUT_FOLDER = lazy_regex(rf"(?:^|/){_TEST_FOLDER}/(?:[^/]+/)*?(?:[\w-]*[-_])?{_INPUT_WORD}/")
+_INPUT_FOR_A_RUNNER = lazy_regex(rf"{_INPUT_FOLDER.pattern}(?:jest|mocha|pytest|vitest)/")
+_MAY_HOLD_PROJECTS = lazy_regex(
     rf"(?:^|/)(?:templates?|{_TEST_FOLDER}/(?:[^/]+/)*?(?:resources|data|samples?|projects|repos))/"
 )
-_AMONG_TESTS = re.compile(r"(?:^|/)tests?/(?=[^/]+/)")
+_AMONG_TESTS = lazy_regex(r"(?:^|/)tests?/(?=[^/]+/)")
 _PYTHON_MANIFESTS = ("pyproject.toml", "setup.py", "tox.ini")
 _MANIFESTS = ("package.json", "pyproject.toml", "setup.py")
 

@@ -6,6 +6,7 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import ScanOptions
 from spirolo.project import layout
 from spirolo.project.files import Files, FileSource
@@ -24,7 +25,7 @@ _PYTHON_MANIFESTS = (
     "requirements-dev.txt", "requirements-test.txt",
 )  # fmt: skip
 # Not in a comment, and not as part of a linter's name such as `flake8-pytest-style`.
-_NAMES_PYTEST = re.compile(r"^[^#\n]*(?<![\w-])pytest", re.MULTILINE)
+_NAMES_PYTEST = lazy_regex(r"^[^#\n]*(?<![\w-])pytest", re.MULTILINE)
 
 
 class Project:

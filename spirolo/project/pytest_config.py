@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import formats, layout
 from spirolo.project.files import Files, folder_of, section
 
@@ -27,9 +28,9 @@ _SECTIONS_BY_SUFFIX = {
     "cfg": _SECTIONS["setup.cfg"],
     "toml": (*_SECTIONS["pyproject.toml"], *_SECTIONS["pytest.toml"]),
 }
-_SECTION_HEADER = re.compile(r"\s*\[(?:tool[.:])?pytest\b")
-_WARNING_OPTION = re.compile(r"-W\s*['\"]?(\w+[^\s'\"]*)")
-_STRICT_OVERRIDE = re.compile(r"(?:xfail_strict|strict_xfail)=(\w+)")
+_SECTION_HEADER = lazy_regex(r"\s*\[(?:tool[.:])?pytest\b")
+_WARNING_OPTION = lazy_regex(r"-W\s*['\"]?(\w+[^\s'\"]*)")
+_STRICT_OVERRIDE = lazy_regex(r"(?:xfail_strict|strict_xfail)=(\w+)")
 _ANY_PYTEST_WARNING = ("", "Warning", "UserWarning", "PytestWarning")
 
 

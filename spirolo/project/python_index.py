@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
-
 from spirolo.model.errors import UnreadableError
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import Files, folder_of, folders_above
 
-_DEFINED = re.compile(rb"async def ([^\s(\[]+)")
+_DEFINED = lazy_regex(rb"async def ([^\s(\[]+)")
 _COLLECTION_HOOK = b"\ndef pytest_pycollect_makeitem("
-_RENAMED = re.compile(rb" as (\w+)")
+_RENAMED = lazy_regex(rb" as (\w+)")
 
 
 class PythonIndex:

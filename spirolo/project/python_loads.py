@@ -6,20 +6,21 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import Files, folders_above
 from spirolo.project.python_imports import PythonImports
 
-_PROSE = re.compile(
+_PROSE = lazy_regex(
     r'''\#[^\n]*|(?<![fF])(?:"""[^"]*(?:"(?!"")[^"]*)*"""|\'\'\'.*?\'\'\')'''
     r'''|(""".*?"""|"[^"\n\\]*(?:\\.[^"\n\\]*)*"|'[^'\n\\]*(?:\\.[^'\n\\]*)*')''',
     re.DOTALL,
 )
-_IMPORT = re.compile(
+_IMPORT = lazy_regex(
     r"\n([ \t]*)(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^)]*\)|(?:[^\n\\]|\\\n)*)"
 )
-_FOR_TYPES = re.compile(r"\nif (?:\w+\.)?TYPE_CHECKING:.*(?:\n(?:[ \t#].*|(?=\n)))*")
-_COMMENT = re.compile(r"#.*")
-_IMPORTED_NAME = re.compile(r"([\w.]+|\*)(?:\s+as\s+(\w+))?")
+_FOR_TYPES = lazy_regex(r"\nif (?:\w+\.)?TYPE_CHECKING:.*(?:\n(?:[ \t#].*|(?=\n)))*")
+_COMMENT = lazy_regex(r"#.*")
+_IMPORTED_NAME = lazy_regex(r"([\w.]+|\*)(?:\s+as\s+(\w+))?")
 
 
 class Import(NamedTuple):

@@ -7,19 +7,20 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from spirolo.model.errors import UnreadableError
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import Files, folder_of
 
 FOLDER = "__snapshots__"
 Writer = Literal["jest", "vitest", "syrupy"]
 
-_JEST_ENTRY = re.compile(r"^exports\[`((?:[^`\\]|\\.)*) \d+`\] = `((?:[^`\\]|\\.)*)`;", re.M | re.S)
-_SYRUPY_ENTRY = re.compile(r"^# name: (\S.*?)(?:\.\d+)?\n(.*?)^# ---$", re.M | re.S)
+_JEST_ENTRY = lazy_regex(r"^exports\[`((?:[^`\\]|\\.)*) \d+`\] = `((?:[^`\\]|\\.)*)`;", re.M | re.S)
+_SYRUPY_ENTRY = lazy_regex(r"^# name: (\S.*?)(?:\.\d+)?\n(.*?)^# ---$", re.M | re.S)
 # Values are escaped or indented, so these never match in one. The literal start keeps them fast.
-_JEST_KEY = re.compile(rb"\nexports\[`((?:[^`\\]|\\.)*)`\]", re.S)
-_SYRUPY_KEY = re.compile(rb"\n# name: *([^\s\[]+(?:\[.*\]\S*)?)")
-_HEADER = re.compile(rb"// (Jest|Vitest) Snapshot v1(?!.*\bbun\.)")
-_SINGLE_FILE = re.compile(rf"(.*?)(?<![^/]){FOLDER}/(\w+)/(\w[^/]*)\.\w+")
-_ESCAPE = re.compile(r"\\([`\\$])")
+_JEST_KEY = lazy_regex(rb"\nexports\[`((?:[^`\\]|\\.)*)`\]", re.S)
+_SYRUPY_KEY = lazy_regex(rb"\n# name: *([^\s\[]+(?:\[.*\]\S*)?)")
+_HEADER = lazy_regex(rb"// (Jest|Vitest) Snapshot v1(?!.*\bbun\.)")
+_SINGLE_FILE = lazy_regex(rf"(.*?)(?<![^/]){FOLDER}/(\w+)/(\w[^/]*)\.\w+")
+_ESCAPE = lazy_regex(r"\\([`\\$])")
 
 
 class Entry(NamedTuple):

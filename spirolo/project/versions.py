@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import packages
 from spirolo.project.files import Files
 
@@ -12,10 +13,10 @@ _NUMBER = r"(\d+(?:\.\d+)*)"
 _STATED = r"""\s*=\s*["']?([^"'\n]*\d[^"'\n]*)"""
 # The plain `python` is Poetry's key, but tools use it for other things too.
 _PYTHON_REQUIREMENTS = (
-    re.compile(rf"^[ \t]*(?:requires-python|python_requires){_STATED}", re.MULTILINE),
-    re.compile(rf"^[ \t]*python{_STATED}", re.MULTILINE),
+    lazy_regex(rf"^[ \t]*(?:requires-python|python_requires){_STATED}", re.MULTILINE),
+    lazy_regex(rf"^[ \t]*python{_STATED}", re.MULTILINE),
 )
-_CLAUSE = re.compile(rf"([<>=!~^]*)\s*(?<![\w.-])v?{_NUMBER}")
+_CLAUSE = lazy_regex(rf"([<>=!~^]*)\s*(?<![\w.-])v?{_NUMBER}")
 _LOCK_FILES = (
     "pnpm-workspace.yaml", "pnpm-lock.yaml", "package-lock.json", "yarn.lock", "bun.lock",
 )  # fmt: skip

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from difflib import unified_diff
 
 from click import style
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.report.text import plain
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_LINE = lazy_regex(r"[^\n]*\n|[^\n]+")
 
 
 def render(path: str, old: bytes, new: bytes) -> str:

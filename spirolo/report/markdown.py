@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from click import unstyle
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.wording import counted
 from spirolo.policy.judge import Graded, Judgement
 from spirolo.report import closing, excerpt, order
@@ -17,7 +18,7 @@ from spirolo.report.text import plain
 _MOST_CHARACTERS = 45_000  # For the findings. A comment on GitHub may have 65,536 in all.
 _LONGEST_TEXT = 400
 _MOST_LINES = 20
-_PUNCTUATION = re.compile(r"[\\`*_\[\]|~#$!<>&@]|:(?=\S)")
+_PUNCTUATION = lazy_regex(r"[\\`*_\[\]|~#$!<>&@]|:(?=\S)")
 
 
 def render(judgement: Judgement, context: Context) -> str:

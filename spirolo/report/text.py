@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from spirolo.model.patterns import lazy_regex
+
 if TYPE_CHECKING:
     from spirolo.model.analysis import Finding
 
-_CONTROL = re.compile(
+_CONTROL = lazy_regex(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 # GitHub's runner obeys `::command::` at the start of a line, and `##[command]` anywhere;
 # Azure's obeys `##vso[command]`.
 _COMMAND_ANYWHERE = r"#(?=#(?:vso)?\[)"
-_WORKFLOW_COMMAND = re.compile(rf"^\s*:(?=:)|{_COMMAND_ANYWHERE}")
+_WORKFLOW_COMMAND = lazy_regex(rf"^\s*:(?=:)|{_COMMAND_ANYWHERE}")
 
 
 def plain(text: str) -> str:

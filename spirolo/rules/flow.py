@@ -7,18 +7,19 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import Asserts, Needs
 from spirolo.model.statements import Function, Step
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_LOGGERS = re.compile(r"_*(console|log|logger|logging|traceback|warnings|debug)", re.IGNORECASE)
+_LOGGERS = lazy_regex(r"_*(console|log|logger|logging|traceback|warnings|debug)", re.IGNORECASE)
 _PURE_BUILTINS = frozenset(
     {"len", "str", "repr", "int", "isinstance", "type", "list", "tuple", "set", "sorted"}
 )
 _PURE_METHODS = frozenset({"lower", "upper", "strip", "startswith", "endswith"})
-_NAMED_AS_A_CHECK = re.compile(r"_*(assert|expect|check|verify|validate|ensure|should)")
+_NAMED_AS_A_CHECK = lazy_regex(r"_*(assert|expect|check|verify|validate|ensure|should)")
 _IGNORES_RESULT = frozenset({"forEach", "waitFor", "act", "setTimeout", "step"})
 
 

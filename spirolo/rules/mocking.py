@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile, once_a_file
 from spirolo.model.statements import Function
 from spirolo.rules.places import step_at
@@ -21,16 +22,16 @@ TIMER_FUNCTION = r"(?:set|clear)(?:Timeout|Interval|Immediate)|\w+AnimationFrame
 
 # Each pattern opens with a literal, which makes the search fast.
 _PYTHON_SITES = (
-    re.compile(rb"patch(?:\.\w+)?(?=\()"),
-    re.compile(rb"Mock(?=\()"),
-    re.compile(rb"create_autospec(?=\()"),
-    re.compile(rb"mock_open(?=\()"),
-    re.compile(rb"ocker\.(?:spy|\w*stub)(?=\()"),
+    lazy_regex(rb"patch(?:\.\w+)?(?=\()"),
+    lazy_regex(rb"Mock(?=\()"),
+    lazy_regex(rb"create_autospec(?=\()"),
+    lazy_regex(rb"mock_open(?=\()"),
+    lazy_regex(rb"ocker\.(?:spy|\w*stub)(?=\()"),
 )
 _JAVASCRIPT_SITES = (
-    re.compile(rb"\.(?:fn|spyOn|mock|doMock|unstable_mockModule|stub|spy|fake|method)(?=[(<])"),
+    lazy_regex(rb"\.(?:fn|spyOn|mock|doMock|unstable_mockModule|stub|spy|fake|method)(?=[(<])"),
 )
-_RENAMED = re.compile(rb"(?:patch|Mock) as (\w+)")
+_RENAMED = lazy_regex(rb"(?:patch|Mock) as (\w+)")
 _BARE = frozenset(
     {
         "Mock", "MagicMock", "AsyncMock", "NonCallableMock", "NonCallableMagicMock",
@@ -43,8 +44,8 @@ _PYTHON_KINDS: dict[str, MockKind] = {
     **dict.fromkeys(("setattr", "delattr"), "patch"),
     "spy": "spy",
 }
-_OF_MOCK = re.compile(r"(?:^|\.)mock\.(patch(?:\.\w+)?|\w+)$")
-_OF_FIXTURE = re.compile(r"(?:self\.)?(?:\w*_)?(mocker|monkeypatch)\.([\w.]+)")
+_OF_MOCK = lazy_regex(r"(?:^|\.)mock\.(patch(?:\.\w+)?|\w+)$")
+_OF_FIXTURE = lazy_regex(r"(?:self\.)?(?:\w*_)?(mocker|monkeypatch)\.([\w.]+)")
 _JEST_KINDS: dict[str, MockKind] = {
     "fn": "bare",
     "spyOn": "spy",
@@ -63,17 +64,17 @@ _JAVASCRIPT_OWNERS: dict[str | None, Library] = {
     **dict.fromkeys(("sinon|", "sinon|createSandbox()"), "sinon"),
 }
 _CONFIGURING = {
-    "python": re.compile(r"configure_mock|reset_mock"),
-    "javascript": re.compile(
+    "python": lazy_regex(r"configure_mock|reset_mock"),
+    "javascript": lazy_regex(
         r"mock(Return|Resolved|Rejected|Implementation|Name|Clear|Reset)\w*"
         r"|returns(Arg|This)?|resolves|rejects|throws|callsFake|callThrough|withArgs|on\w*Call"
         r"|reset(History|Behavior)?"
     ),
 }
-_FAKES_EVERY_CALL = re.compile(
+_FAKES_EVERY_CALL = lazy_regex(
     r"mock(?:Implementation|(?:Return|Resolved|Rejected)Value|ReturnThis)"
 )
-_BOUND_BY_WITH = re.compile(rb"\s+as\s+([\w.]+)")
+_BOUND_BY_WITH = lazy_regex(rb"\s+as\s+([\w.]+)")
 
 
 class Mock(NamedTuple):

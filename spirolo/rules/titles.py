@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from spirolo.model.patterns import lazy_regex
+
 if TYPE_CHECKING:
     from spirolo.model.declarations import Declaration
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z']+|\d+")
+_WORD = lazy_regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z']+|\d+")
 
 
 def words(text: str) -> str:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
-import re
 from hashlib import file_digest, sha256
 from pathlib import Path
 
 from spirolo.engine.disk import DiskSource
 from spirolo.engine.git_command import git, is_in_repository
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.layout import language_of
 
-_OWN = re.compile(r"(?:^|/)\.spirolo/")
-_LEFT_BY_A_RUN = re.compile(
+_OWN = lazy_regex(r"(?:^|/)\.spirolo/")
+_LEFT_BY_A_RUN = lazy_regex(
     r"\.(?:xml|log)$|(?:^|/)(?:\.coverage|(?:coverage|test-results|playwright-report)/)"
 )
 

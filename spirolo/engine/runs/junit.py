@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 from spirolo.model.errors import UnreadableError
 from spirolo.model.observed import RecordedTest
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.layout import language_of
 from spirolo.project.xml_elements import Element, tree
 
 _SUITES = ("testsuites", "testsuite")
 _FAILED = frozenset({"failure", "error"})
 _FAILED_AT_FIRST = frozenset({"flakyFailure", "flakyError"})
-_LOAD_ERROR = re.compile(r"Test suite failed to run|unittest\.loader\.")
-_PYTHON_CLASSNAME = re.compile(r"[^\s/]+")
+_LOAD_ERROR = lazy_regex(r"Test suite failed to run|unittest\.loader\.")
+_PYTHON_CLASSNAME = lazy_regex(r"[^\s/]+")
 
 
 class Results(NamedTuple):

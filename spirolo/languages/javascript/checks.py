@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
-
 from spirolo.languages.javascript import libraries, matchers
 from spirolo.languages.javascript.expressions import JavaScriptExpr
 from spirolo.languages.javascript.statements import Chain
 from spirolo.languages.javascript.values import IN_PLAYWRIGHT
 from spirolo.model.checks import Check, Claim
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import AllowsVersionBelow, AnyOf, ComesFrom, Needs, Not, RunsUnder
 from spirolo.model.runners import RUNNER_MODULES
 from spirolo.model.source import SourceFile
@@ -27,7 +26,7 @@ _WAIT_LIBRARIES = tuple(
 )
 _HTTP_VERBS = frozenset({"get", "post", "put", "patch", "delete", "del", "head", "options"})
 _CONTINUATIONS = frozenset({"then", "catch", "finally", "notify", "end"})
-_JEST_MATCHER = re.compile(r"(to|last|nth)[A-Z]")
+_JEST_MATCHER = lazy_regex(r"(to|last|nth)[A-Z]")
 # Vitest awaits a dropped `.resolves` or `.rejects` itself, or fails the test for it.
 _NOT_AWAITED_BY_RUNNER = (
     AnyOf((Not(RunsUnder(("vitest",))), AllowsVersionBelow("vitest", (0, 30)))),

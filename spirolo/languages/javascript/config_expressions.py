@@ -28,6 +28,7 @@ from spirolo.languages.javascript.config_values import (
     truth,
 )
 from spirolo.languages.trees import children, field, text
+from spirolo.model.patterns import lazy_regex
 
 FUNCTIONS = ("arrow_function", "function_expression", "function_declaration", "method_definition")
 _WRAPPERS = (
@@ -38,7 +39,7 @@ _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "\n": ""}
 _REORDERS = ("sort", "reverse")
 _REMOVES = ("pop", "shift", "splice", "fill")
-_ONLY_READS = re.compile(r"console\.|JSON\.|Object\.|assert")
+_ONLY_READS = lazy_regex(r"console\.|JSON\.|Object\.|assert")
 _MAX_STEPS = 50_000
 _MAX_LENGTH = 10_000
 

@@ -19,19 +19,20 @@ from spirolo.languages.javascript.config_values import (
     optional,
     truth,
 )
+from spirolo.model.patterns import lazy_regex
 
 Invoke = Callable[[object, list[object]], object]
 FILE_URL = "file://"
-_ALIASES = re.compile(
+_ALIASES = lazy_regex(
     r"^node:|(?P<vite>^(?:vitest/config|vitest/node|vite-plus(?:/test/config)?|vitest)(?=\.|$))"
     r"|(?<=^next/jest)\.js"
 )
-_PASSES_ITS_ARGUMENT = re.compile(
+_PASSES_ITS_ARGUMENT = lazy_regex(
     r"vite\.define(Config|Project|Workspace)|Object\.freeze|Promise\.resolve|structuredClone"
     r"|(jest|jest-config)\.defineConfig|fs\.realpathSync"
 )
-_PLAYWRIGHT_CONFIG = re.compile(r"(@playwright/[\w-]+|playwright/test)\.defineConfig")
-_TRANSFORM_PRESET = re.compile(
+_PLAYWRIGHT_CONFIG = lazy_regex(r"(@playwright/[\w-]+|playwright/test)\.defineConfig")
+_TRANSFORM_PRESET = lazy_regex(
     r"(ts-jest|jest-preset-angular)(/presets\S*)?\.(create\w+Preset\(\)|defaults\w*|jsWith\w+)"
 )
 

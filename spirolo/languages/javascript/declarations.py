@@ -16,10 +16,11 @@ from spirolo.languages.javascript.expressions import JavaScriptExpr
 from spirolo.languages.javascript.statements import Chain
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr, brief
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function
 
-_ESCAPE = re.compile(r"\\(u\{[0-9a-fA-F]{1,5}\}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)", re.DOTALL)
+_ESCAPE = lazy_regex(r"\\(u\{[0-9a-fA-F]{1,5}\}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "0": "\0", "\n": ""}
 _HOOKS = frozenset({"before", "beforeAll", "beforeEach"})
 

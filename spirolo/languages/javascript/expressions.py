@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from spirolo.languages.javascript.values import known_type
 from spirolo.languages.trees import children, field, text
 from spirolo.model.expressions import SCALARS, Expr, KnownType, Shape
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import THIS_FILE
 from spirolo.model.statements import Binding, Step
 
@@ -55,7 +54,7 @@ _COMPARISONS = {
 _CHAINED = frozenset({"member", "index", "call"})
 PREFIXES = frozenset({"await_expression", "unary_expression"})
 # With type arguments, as in `await f<T>()`, the grammar puts the prefix inside the callee.
-_BURIED_PREFIX = re.compile(rb"(await)\s|(!)|(?:void|typeof)\s")
+_BURIED_PREFIX = lazy_regex(rb"(await)\s|(!)|(?:void|typeof)\s")
 _BURIED_SHAPES: dict[int | None, Shape] = {1: "await", 2: "not", None: "unary"}
 _ALIAS_LIMIT = 24
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from spirolo.languages import trees
@@ -14,6 +12,7 @@ from spirolo.languages.javascript.expressions import JavaScriptExpr
 from spirolo.languages.javascript.statements import Reader
 from spirolo.languages.javascript.summary import summarize
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import ScanOptions, Summary
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Binding, Function, Step
@@ -21,7 +20,7 @@ from spirolo.model.statements import Binding, Function, Step
 
 class JavaScriptFile(SourceFile):
     language = "javascript"
-    comment_start = re.compile(rb"/[/*]")
+    comment_start = lazy_regex(rb"/[/*]")
 
     def __init__(self, raw: bytes, path: str, options: ScanOptions) -> None:
         super().__init__(*grammar.parse(raw, path), options)

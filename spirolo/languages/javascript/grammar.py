@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 import io
-import re
 
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
 from spirolo.languages import trees
 from spirolo.model.errors import UnreadableError
+from spirolo.model.patterns import lazy_regex
 
 _TYPESCRIPT = Parser(Language(tree_sitter_typescript.language_typescript()))
 _TSX = Parser(Language(tree_sitter_typescript.language_tsx()))
-_TYPE_ARGUMENTS_START = re.compile(rb"(?<=[\w)])<")
-_ANGLE = re.compile(rb"=>|[<>`]")
+_TYPE_ARGUMENTS_START = lazy_regex(rb"(?<=[\w)])<")
+_ANGLE = lazy_regex(rb"=>|[<>`]")
 _TYPE_ARGUMENTS_REACH = 4000
-_TAGGED_WITH_TYPES = re.compile(rb"\.(?:each|for)<")
-_NOT_NEWLINE = re.compile(rb"[^\n]")
+_TAGGED_WITH_TYPES = lazy_regex(rb"\.(?:each|for)<")
+_NOT_NEWLINE = lazy_regex(rb"[^\n]")
 _IMPORT_CALL = rb"""import\(\s*['"][^'"\n]+['"]\s*\)"""
-_IMPORT_TYPE = re.compile(rb"\b%s(?=\.[A-Z]\w*(?:\[\]|<))|(?<=keyof )%s" % ((_IMPORT_CALL,) * 2))
+_IMPORT_TYPE = lazy_regex(rb"\b%s(?=\.[A-Z]\w*(?:\[\]|<))|(?<=keyof )%s" % ((_IMPORT_CALL,) * 2))
 _STRAY_TO_SPACE = bytes.maketrans(b"&\\.", b"   ")
-_EXPORT_TYPE_STAR = re.compile(rb"\bexport type \*")
+_EXPORT_TYPE_STAR = lazy_regex(rb"\bexport type \*")
 
 
 def parse(raw: bytes, path: str) -> tuple[bytes, Node]:

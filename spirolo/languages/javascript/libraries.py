@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import re
-
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 
 ASSERT_MODULES = frozenset(
     {"assert", "node:assert", "assert/strict", "node:assert/strict", "power-assert"}
 )
-_QUERY = re.compile(
+_QUERY = lazy_regex(
     r"(get|find|query)(All)?By"
     r"(Text|Role|LabelText|PlaceholderText|AltText|Title|DisplayValue|TestId)"
 )
-_LOCATOR_MAKERS = re.compile(
+_LOCATOR_MAKERS = lazy_regex(
     r"locator|getBy(Text|Role|Label|Placeholder|AltText|Title|TestId)|first|last|nth|filter"
 )
 

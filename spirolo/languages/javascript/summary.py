@@ -5,7 +5,6 @@ The members of a function are the tests that it declares.
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
@@ -15,6 +14,7 @@ from spirolo.languages.javascript.statements import Chain
 from spirolo.languages.javascript.values import gives_promise
 from spirolo.languages.trees import children, field, text
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import THIS_FILE
 from spirolo.model.records import Definition, SuiteCall, Summary
 from spirolo.model.runners import RUNNER_MODULES
@@ -33,7 +33,7 @@ _RUNNER_GLOBALS = {
     "before": "mocha",
     "after": "mocha",
 }
-_COMMONJS_EXPORT = re.compile(r"(?:module\.)?exports(?:\.(\w+))?")
+_COMMONJS_EXPORT = lazy_regex(r"(?:module\.)?exports(?:\.(\w+))?")
 
 
 def summarize(file: SourceFile, chains: list[Chain]) -> Summary:

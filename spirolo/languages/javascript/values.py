@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from spirolo.languages.javascript import libraries
 from spirolo.model.expressions import Expr, KnownType, ValueType
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import IsAsync, RunsUnder
 from spirolo.model.statements import Function
 
@@ -35,10 +36,10 @@ _BY_GLOBAL: dict[str | None, ValueType] = {
     "|Boolean": "boolean",
     "|Array.isArray": "boolean",
 }
-_DOCUMENT = re.compile(r"doc|dom|shadow|root|fragment|svg", re.IGNORECASE)
-_BUILDER = re.compile(r"^string$|(builder|stream|observable|schema|chain|\$)$", re.IGNORECASE)
-_MOCKED_MODULE = re.compile(rb"""ock\w*\(\s*(?:import\(\s*)?['"`]([^'"`]+)""")
-_ASKS_THE_PAGE = re.compile(
+_DOCUMENT = lazy_regex(r"doc|dom|shadow|root|fragment|svg", re.IGNORECASE)
+_BUILDER = lazy_regex(r"^string$|(builder|stream|observable|schema|chain|\$)$", re.IGNORECASE)
+_MOCKED_MODULE = lazy_regex(rb"""ock\w*\(\s*(?:import\(\s*)?['"`]([^'"`]+)""")
+_ASKS_THE_PAGE = lazy_regex(
     r"is(Visible|Hidden|Enabled|Disabled|Checked|Editable)|count|textContent|innerText|innerHTML"
     r"|inputValue|getAttribute|all|allTextContents|allInnerTexts|boundingBox|title|content|\$\$?"
 )

@@ -9,6 +9,7 @@ from tree_sitter import Node
 from spirolo.languages.python.expressions import PythonExpr
 from spirolo.model.checks import Check, Claim
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Step
 
@@ -47,14 +48,14 @@ _PYTEST: dict[str, Claim] = {
 }
 _ONE_SUBJECT = frozenset({"truthy", "falsy", "not-null"})
 _TWO_SIDES = frozenset({"==", "is", "!=", "is not", ">=", "<=", ">", "<", "instance"})
-_MOCK_METHODS = re.compile(
+_MOCK_METHODS = lazy_regex(
     r"assert_(not_(called|awaited)|(called|awaited)(_once)?(_with)?|any_(call|await)"
     r"|has_(calls|awaits))"
 )
-_NAME_OF_A_CHECK = re.compile(r"_*assert(?!_type$|_never$)")
-_PLAIN_UNITTEST = re.compile(rb"self\.(assert[A-Z]\w*)\(")
-_TEST_CASE_NAME = re.compile(r"self|cls|_*(test_?case|test|case|tc)")
-_MAY_CHECK = re.compile(rb"assert|fail|raises|warns|deprecated_call|RaisesGroup|expect")
+_NAME_OF_A_CHECK = lazy_regex(r"_*assert(?!_type$|_never$)")
+_PLAIN_UNITTEST = lazy_regex(rb"self\.(assert[A-Z]\w*)\(")
+_TEST_CASE_NAME = lazy_regex(r"self|cls|_*(test_?case|test|case|tc)")
+_MAY_CHECK = lazy_regex(rb"assert|fail|raises|warns|deprecated_call|RaisesGroup|expect")
 
 
 def read_checks(file: SourceFile) -> None:

@@ -5,12 +5,12 @@ Whether a runner collects a class depends on its bases, which the linker settles
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from spirolo.languages.trees import field
 from spirolo.model.declarations import Declaration, Row, Skip, Table
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.runners import matches_pytest_name
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function, Step
@@ -19,9 +19,9 @@ _UNITTEST_CONDITIONS = {"skipIf": True, "skipUnless": False}
 _SKIP_CALLS = frozenset(
     {"pytest.skip", "unittest.SkipTest", "unittest.case.SkipTest", "pytest.skip.Exception"}
 )
-_NO_MARK = re.compile(rb"(mock\.)?patch\b|\w+_settings\(")
-_SKIP_WORDS = re.compile(r"[sS]kip|xfail")
-_NO_TEST = re.compile(rb"(\w+\.)*((yield_)?fixture|(cached_)?property|nottest|setter)\b(?!\.)")
+_NO_MARK = lazy_regex(rb"(mock\.)?patch\b|\w+_settings\(")
+_SKIP_WORDS = lazy_regex(r"[sS]kip|xfail")
+_NO_TEST = lazy_regex(rb"(\w+\.)*((yield_)?fixture|(cached_)?property|nottest|setter)\b(?!\.)")
 _TABLES = frozenset({"parameterized.parameterized.expand", "parameterized.parameterized"})
 
 

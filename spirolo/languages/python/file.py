@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from spirolo.languages import trees
@@ -14,6 +12,7 @@ from spirolo.languages.python.expressions import PythonExpr
 from spirolo.languages.python.statements import read_module
 from spirolo.languages.python.summary import summarize
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import ScanOptions, Summary
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Binding, Function, Step
@@ -21,7 +20,7 @@ from spirolo.model.statements import Binding, Function, Step
 
 class PythonFile(SourceFile):
     language = "python"
-    comment_start = re.compile(rb"#")
+    comment_start = lazy_regex(rb"#")
 
     def __init__(self, raw: bytes, options: ScanOptions) -> None:
         super().__init__(*grammar.parse(raw), options)

@@ -10,19 +10,20 @@ from tree_sitter import Language, Node, Parser
 
 from spirolo.languages import trees
 from spirolo.model.errors import UnreadableError
+from spirolo.model.patterns import lazy_regex
 
 _PARSER = Parser(Language(tree_sitter_python.language()))
 # The grammar's scanner crashes the process at about 500 levels. Python itself stops at 100.
 _MAX_INDENT_LEVELS = 200
-_DEEP_INDENT = re.compile(rb"\n[ \t\f]{%d,}" % (_MAX_INDENT_LEVELS // 2))
-_TOKEN = re.compile(
+_DEEP_INDENT = lazy_regex(rb"\n[ \t\f]{%d,}" % (_MAX_INDENT_LEVELS // 2))
+_TOKEN = lazy_regex(
     rb"""\#[^\n]*|[\[\](){}\n]"""
     rb"""|\"\"\"(?:[^\\]|\\.)*?\"\"\"|'''(?:[^\\]|\\.)*?'''"""
     rb"""|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\\\n""",
     re.DOTALL,
 )
-_LAZY_IMPORT = re.compile(rb"^([ \t]*)lazy([ \t]+)(import|from)\b", re.MULTILINE)
-_TYPE_PARAMETERS = re.compile(
+_LAZY_IMPORT = lazy_regex(rb"^([ \t]*)lazy([ \t]+)(import|from)\b", re.MULTILINE)
+_TYPE_PARAMETERS = lazy_regex(
     rb"\b((?:def|class|type)[ \t]+\w+)(\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*\])*\])*\])"
 )
 

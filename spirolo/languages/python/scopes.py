@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from spirolo.languages.python.expressions import own_origin
 from spirolo.languages.trees import children, field, text
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.statements import Binding, Function, Step
 
 STAR = "*"
-_WALRUS = re.compile(rb"\b(\w+)\s*:=")
+_WALRUS = lazy_regex(rb"\b(\w+)\s*:=")
 _NOT_BINDING = frozenset({"attribute", "subscript"})
 
 

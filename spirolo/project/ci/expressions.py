@@ -9,13 +9,14 @@ from functools import lru_cache
 from typing import Any
 
 from spirolo.model.commands import UNKNOWN
+from spirolo.model.patterns import lazy_regex
 
 Context = Mapping[str, Any]
 """Also has `success()`, `failure()` and `cancelled()` by those names."""
 
-_EMBEDDED = re.compile(r"\$\{\{((?:[^'}]|'[^']*'|\}(?!\}))*+)\}\}")
-_TOKEN = re.compile(r"'(?:[^']|'')*'|&&|\|\||[=!<>]=|-?\d[\w.]*|[\w-]+|\S")
-_STATUS_FUNCTION = re.compile(r"\b(always|success|failure|cancelled)\s*\(", re.IGNORECASE)
+_EMBEDDED = lazy_regex(r"\$\{\{((?:[^'}]|'[^']*'|\}(?!\}))*+)\}\}")
+_TOKEN = lazy_regex(r"'(?:[^']|'')*'|&&|\|\||[=!<>]=|-?\d[\w.]*|[\w-]+|\S")
+_STATUS_FUNCTION = lazy_regex(r"\b(always|success|failure|cancelled)\s*\(", re.IGNORECASE)
 _LITERALS = {"true": True, "false": False, "null": None}
 _COMPARISONS = ("==", "!=", "<", ">", "<=", ">=")
 

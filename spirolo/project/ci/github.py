@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.ci import expressions, github_steps, matrix
 from spirolo.project.ci.expressions import Context, Partial
 from spirolo.project.ci.github_steps import Frame
@@ -17,11 +17,11 @@ from spirolo.project.ci.yaml_tree import Table
 from spirolo.project.files import Files
 from spirolo.project.shell.scenario import ROOT, path_at
 
-_WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
+_WORKFLOW = lazy_regex(r"\.github/workflows/[^/]+\.ya?ml")
 _CALL_DEPTH_LIMIT = 4
 _JOB_LIMIT = 5000
-_ALSO_TESTS = re.compile(r"(?<![a-z])((py)?tests?|ci)(?![a-z])")
-_RUNS_NO_TESTS = re.compile(
+_ALSO_TESTS = lazy_regex(r"(?<![a-z])((py)?tests?|ci)(?![a-z])")
+_RUNS_NO_TESTS = lazy_regex(
     r"release|publish|label|triage|stale|scan|secur|codeql|sbom|lint|title|deploy|docs|docker|sync"
     r"|project|issue|translat|transifex|notif|welcome|documentation|review|automerge|dependabot|checklist"
     r"|changelog|changenote|lock-threads|cherry-pick|backport|audit|lockfile|(?<![a-z])cla(?![a-z])"

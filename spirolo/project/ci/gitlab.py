@@ -10,6 +10,7 @@ from typing import Any
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.ci import yaml_tree
 from spirolo.project.ci.jobs import Job, Leg, Pipelines, Step, Tolerance
 from spirolo.project.ci.yaml_tree import Reference, Table, Text
@@ -22,10 +23,10 @@ _NOT_JOBS = frozenset({
     "default", "include", "stages", "variables", "workflow", "image", "services", "cache",
     "before_script", "after_script", "spec",
 })  # fmt: skip
-_VARIABLE = re.compile(r"\$\{?(\w+)\}?|\$\[\[.*?\]\]")
-_INPUT = re.compile(r"\$\[\[.*?\]\]")
-_OCCASIONAL = re.compile(r"schedule|manual|\bweb\b")
-_ONLY_SHIPS = re.compile(r"deploy|publish|release", re.IGNORECASE)
+_VARIABLE = lazy_regex(r"\$\{?(\w+)\}?|\$\[\[.*?\]\]")
+_INPUT = lazy_regex(r"\$\[\[.*?\]\]")
+_OCCASIONAL = lazy_regex(r"schedule|manual|\bweb\b")
+_ONLY_SHIPS = lazy_regex(r"deploy|publish|release", re.IGNORECASE)
 _DEPTH_LIMIT = 10
 _ITEM_LIMIT = 2000
 

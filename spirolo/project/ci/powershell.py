@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 
 from spirolo.model.analysis import Related
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.commands.machine import Machine
 from spirolo.project.shell.scenario import OK, Command, Loss, Status
 from spirolo.project.shell.syntax import Script
 
-_LOOKS_AT_THE_STATUS = re.compile(
+_LOOKS_AT_THE_STATUS = lazy_regex(
     r"LASTEXITCODE|\$\?|PSNativeCommand|\b(if|try|throw|exit)\b", re.I
 )
 # These are no outside programs, so they leave `$LASTEXITCODE` as it is.
-_OWN_COMMAND = re.compile(
+_OWN_COMMAND = lazy_regex(
     r"""[#$\[(){}"'@<] | [A-Z][a-z]+-[A-Z]\w*
     | (echo|ls|dir|cat|type|rm|del|cp|mv|mkdir|sleep|pwd|popd|write-\w+)\b
     | (if|else|elseif|for|foreach|while|try|catch|finally|switch|function|param)\b
@@ -21,12 +22,12 @@ _OWN_COMMAND = re.compile(
     re.VERBOSE,
 )
 # `if (...) { npm test }` and `$output = npm test` run their command all the same.
-_AROUND_THE_COMMAND = re.compile(
+_AROUND_THE_COMMAND = lazy_regex(
     r"^\s*\}?\s*(if|else|elseif|for|foreach|while|try|catch|finally)\b[^{]*\{|\s\}\s*$|^\s*\$\w+\s*="
 )
-_NOT_THE_COMMAND = re.compile(r"`\n|\|.*|^\s*call ")
-_CHANGES_FOLDER = re.compile(r"(?:cd|pushd|Set-Location|Push-Location)\s+['\"]?([^\s'\"]+)", re.I)
-_LINE = re.compile(r"(?:[^\n`;]|`.)+", re.DOTALL)
+_NOT_THE_COMMAND = lazy_regex(r"`\n|\|.*|^\s*call ")
+_CHANGES_FOLDER = lazy_regex(r"(?:cd|pushd|Set-Location|Push-Location)\s+['\"]?([^\s'\"]+)", re.I)
+_LINE = lazy_regex(r"(?:[^\n`;]|`.)+", re.DOTALL)
 
 
 def run(script: Script, command: Command, machine: Machine, *, is_cmd: bool) -> Status:

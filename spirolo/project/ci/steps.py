@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import re
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.ci import powershell
 from spirolo.project.ci.jobs import Step
 from spirolo.project.commands import builders, leads, options
 from spirolo.project.commands.machine import Machine
 from spirolo.project.shell.scenario import OK, Command, Scenario, Status
 
-_MAY_RUN_TESTS = re.compile(
+_MAY_RUN_TESTS = lazy_regex(
     r"test|(?<![a-z])[tn]ox|jest|mocha|cypress|playwright|e2e|docker://|dagger|[/-]ci$",
     re.IGNORECASE,
 )
 _COMMAND_LIKE_INPUTS = ("cmd", "runCmd", "args", "arguments", "script", "target", "targets")
-_ONLY_REPORTS = re.compile(
+_ONLY_REPORTS = lazy_regex(
     r"report|result|publish|comment|summary|upload|setup|install|cache|attest|latest|coverage"
     r"|dispatch|lint"
 )

@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from spirolo.model.commands import UNKNOWN
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.commands import leads, options
 from spirolo.project.shell.scenario import Command, Status, path_at
 
@@ -17,15 +18,15 @@ _TEST_COMMAND = (
     r"""["']?((uv|poetry|pipenv|pdm) run |python[\d.]* -m |npx |yarn |pnpm )?"""
     r"(pytest|unittest|tox|nox|jest|vitest|mocha|(npm|yarn|pnpm|make) (run )?test)(?![\w=<>/.-])"
 )
-_IN_A_DOCKERFILE = re.compile(rf"(^RUN|&&|;)\s+(--\S+\s+)*{_TEST_COMMAND}", re.MULTILINE)
-_IN_A_HOOK = re.compile(rf"""\bentry:\s+(\w*sh -c )?{_TEST_COMMAND}""")
-_IN_A_WHEEL = re.compile(r"^\s*test-command\b", re.MULTILINE)
-_CONTAINER_FILE = re.compile(r"(^|/)([^/]*compose[^/]*\.ya?ml|[^/]*Dockerfile[^/]*)$")
-_AS_A_CONTAINERS_COMMAND = re.compile(
+_IN_A_DOCKERFILE = lazy_regex(rf"(^RUN|&&|;)\s+(--\S+\s+)*{_TEST_COMMAND}", re.MULTILINE)
+_IN_A_HOOK = lazy_regex(rf"""\bentry:\s+(\w*sh -c )?{_TEST_COMMAND}""")
+_IN_A_WHEEL = lazy_regex(r"^\s*test-command\b", re.MULTILINE)
+_CONTAINER_FILE = lazy_regex(r"(^|/)([^/]*compose[^/]*\.ya?ml|[^/]*Dockerfile[^/]*)$")
+_AS_A_CONTAINERS_COMMAND = lazy_regex(
     r"^\s*(CMD|ENTRYPOINT|command:|entrypoint:)(.|\n\s*- |[|>]-?\n)*?(test|jest|mocha|tox)",
     re.MULTILINE,
 )
-_NAMES_A_RUNNER = re.compile(
+_NAMES_A_RUNNER = lazy_regex(
     r"pytest|unittest|jest|mocha|playwright|karma|\b[tn]ox\b|(npm|yarn)\w*\W.*test|NpmTask|npm_"
 )
 # Each with the files that list its tasks. One whose file is not found may run anything.
@@ -41,7 +42,7 @@ _TASK_FILES = {
     **dict.fromkeys(("mvn", "mvnw"), ("pom.xml",)),
     **dict.fromkeys(("moon", "rush", "lage", "dagger", "pants", "skaffold"), ()),
 }
-_PLAINLY_OTHER_TASK = re.compile(r"(lint|format|fmt|docs|clean|setup|update|trust|use)\b")
+_PLAINLY_OTHER_TASK = lazy_regex(r"(lint|format|fmt|docs|clean|setup|update|trust|use)\b")
 PROGRAMS = frozenset({"pre-commit", "pre_commit", "prek", "cibuildwheel", *_TASK_FILES})
 
 

@@ -6,22 +6,23 @@ import re
 from collections.abc import Iterator
 
 from spirolo.model.analysis import Related
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import formats, layout
 from spirolo.project.commands import just, make, package_scripts, pyproject_tasks, python_tasks
 from spirolo.project.commands.machine import Machine
 from spirolo.project.files import folder_of, section
 from spirolo.project.shell.scenario import Command
 
-_NAMES_A_RUNNER = re.compile(
+_NAMES_A_RUNNER = lazy_regex(
     r"py\.?test|unittest|manage\.py|django|jest|vitest|mocha|playwright|\btest\b|nose|trial|\bava\b|\btape?\b"
 )
 # In a script, `test` alone is too common a word.
-_STARTS_A_RUNNER = re.compile(
+_STARTS_A_RUNNER = lazy_regex(
     r"py\.?test|unittest|jest|vitest|mocha|nose[2t]|--test\b(?!-)"
     r"|(manage|django|playwright|npm|yarn|bun|deno|make|just|hatch)\b[^\n|;&]*\btest"
 )
-_SCRIPT_NAME = re.compile(r"run|[^.]*$|.*\.(ba)?sh$")
-_SCRIPT = re.compile(
+_SCRIPT_NAME = lazy_regex(r"run|[^.]*$|.*\.(ba)?sh$")
+_SCRIPT = lazy_regex(
     r"\.(sh|bash)$|(^|/)(scripts?|bin)/[^/.]+$|(^|/)run[\w-]*tests?[\w-]*\.(py|[cm]?js)$"
 )
 

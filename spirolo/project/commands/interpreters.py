@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import layout
 from spirolo.project.commands import leads, options, package_scripts, python_scripts, runners
 from spirolo.project.shell.interpreter import Shell
@@ -19,29 +20,29 @@ if TYPE_CHECKING:
 _NODE_OPTIONS = """-r --require --import --loader --experimental-loader -C --conditions --env-file
     --run -e --eval -p --print --test-reporter --test-reporter-destination --test-name-pattern
     --test-concurrency --test-timeout --tsconfig"""
-_FLAGS_AND_MODULE = re.compile(r"-[bBdEiIOPqsSuv]*m([\w.]*)")
+_FLAGS_AND_MODULE = lazy_regex(r"-[bBdEiIOPqsSuv]*m([\w.]*)")
 # In a string of a script: a runner's name, `playwright test`, or Node's `--test`.
-_NAMES_A_RUNNER = re.compile(
+_NAMES_A_RUNNER = lazy_regex(
     r"""["'`/ ](?:(jest|vitest|_?mocha)(?=["'`]| run\b| --|(?:\.m?js))|(playwright)["', ]+test\b"""
     r"""|(--test)\b(?!-))"""
 )
-_STARTS_PROGRAMS = re.compile(r"child_process|execa|\bzx\b|cross-spawn|shelljs|tinyexec|Bun\.spawn")
-_RUNS_ITSELF = re.compile(
+_STARTS_PROGRAMS = lazy_regex(r"child_process|execa|\bzx\b|cross-spawn|shelljs|tinyexec|Bun\.spawn")
+_RUNS_ITSELF = lazy_regex(
     r"\b(jest)\.run\(|runCLI\(|start(Vitest)\(|new (Mocha)\(|\brun\b.*(node:test)"
 )
-_CAN_FAIL = re.compile(
+_CAN_FAIL = lazy_regex(
     r"\bexit\b|exitCode|\bthrow\b|reject|exec(File)?Sync|execa|\bzx\b|promisify|assert"
 )
 # A statement of the top level that spells its command out, and keeps no result.
-_BARE_SPAWN = re.compile(
+_BARE_SPAWN = lazy_regex(
     r"""(?<=[;\n]\n)spawnSync\((?P<words>["'][\w-]+["'],\s*\[(\s*["'][^"'\\]*["'],?)*\s*\])"""
     r"""(,\s*\{\s*stdio: ["']inherit["'],?\s*\})?\);?\s*(//.*)?$""",
     re.MULTILINE,
 )
-_RUNNERS_OWN_SCRIPT = re.compile(r"\bbin/(jest|_?mocha|vitest)(\.m?js)?$")
-_DECLARES_A_TEST = re.compile(r"^[ \t]*(await )?(test|it|describe)\(", re.MULTILINE)
-_TEST_CMDLET = re.compile(r"\bTest-(Path|Connection|NetConnection|Json)\b|^\s*#.*", re.MULTILINE)
-_NAMED_FOR_TESTS = re.compile(r"test|spec|e2e|jest|mocha|cover", re.IGNORECASE)
+_RUNNERS_OWN_SCRIPT = lazy_regex(r"\bbin/(jest|_?mocha|vitest)(\.m?js)?$")
+_DECLARES_A_TEST = lazy_regex(r"^[ \t]*(await )?(test|it|describe)\(", re.MULTILINE)
+_TEST_CMDLET = lazy_regex(r"\bTest-(Path|Connection|NetConnection|Json)\b|^\s*#.*", re.MULTILINE)
+_NAMED_FOR_TESTS = lazy_regex(r"test|spec|e2e|jest|mocha|cover", re.IGNORECASE)
 
 
 def shell(command: Command, machine: Machine) -> Status:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.commands import options
 from spirolo.project.files import folder_of
 from spirolo.project.shell.scenario import OK, Command, Loss, Status, path_at
@@ -18,14 +19,14 @@ if TYPE_CHECKING:
 
 FILE_NAMES = ("justfile", "Justfile", ".justfile")
 # The name, the parameters, the dependencies and the body.
-_RECIPE = re.compile(
+_RECIPE = lazy_regex(
     r"""^@?([\w-]+)((?:[^:\n"']|"[^"\n]*"|'[^'\n]*')*):(?!=)([^\n#]*).*\n((?:[ \t]+.*\n|\n)*)""",
     re.M,
 )
-_VARIABLE = re.compile(r"""^(?:export\s+)?([\w-]+)\s*:=\s*(["'])([^"'\n]*)\2\s*$""", re.MULTILINE)
-_DEPENDENCY = re.compile(r"\(?([\w-]+)((?: [^()]*)(?=\)))?")
-_SHELL = re.compile(r"^set shell\s*:=\s*\[(.*)\]", re.MULTILINE)
-_LINE = re.compile(r"^[ \t]*([@-]*)((?:[^\n\\]|\\.)+)", re.MULTILINE | re.DOTALL)
+_VARIABLE = lazy_regex(r"""^(?:export\s+)?([\w-]+)\s*:=\s*(["'])([^"'\n]*)\2\s*$""", re.MULTILINE)
+_DEPENDENCY = lazy_regex(r"\(?([\w-]+)((?: [^()]*)(?=\)))?")
+_SHELL = lazy_regex(r"^set shell\s*:=\s*\[(.*)\]", re.MULTILINE)
+_LINE = lazy_regex(r"^[ \t]*([@-]*)((?:[^\n\\]|\\.)+)", re.MULTILINE | re.DOTALL)
 
 
 def run(command: Command, machine: Machine) -> Status:

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from spirolo.model.commands import UNKNOWN
+from spirolo.model.patterns import lazy_regex
 
-_TEST_WORD = re.compile(
+_TEST_WORD = lazy_regex(
     r"(?<![a-z])((run|py|unit|vi)?tests?|e2e|jest|mocha|tox|nox)(?![a-z])", re.IGNORECASE
 )
 # A script with none of these is not even parsed.
-_HINT = re.compile(
+_HINT = lazy_regex(
     r"test|mocha|jest|cov|stryker|e2e|\.(sh|bash|py|[cm]?[jt]s)\b|\./|(scripts?|bin)/"
     r"|(^|[;&|])\s*\"?[$\ufffc]|\b(npm|npx|yarn|pnpm|bunx?|g?make|just|[tn]ox|turbo|nx|lerna|hatch"
     r"|poe|pdm|inv|invoke|task|run|eval|exec|source|python[\d.]*|node|bash|sh|ava|tape?|uvu|jasmine"
@@ -38,22 +39,22 @@ _STARTS_NO_TESTS = frozenset("""
 _CONTAINER_STARTS = frozenset({"run", "exec", "up"})
 _DETACHING = frozenset({"-d", "--detach", "-itd", "-dit", "--wait"})
 _INLINE_CODE = frozenset({"-c", "-e", "-p", "-", "-pe", "-0777", "-i~"})
-_RUNS_TESTS_IN_CODE = re.compile(
+_RUNS_TESTS_IN_CODE = lazy_regex(
     r"\b(pytest|unittest|jest|mocha|vitest|node:test)\b|[\s.](run_?)?tests?\("
 )
 # A script of this name that was not found often runs the tests among other things.
-_NAMED_AS_A_GATE = re.compile(r"ci|check|verify|validate|cover\w*:\w+|spec")
-_STARTED_BY_FIND = re.compile(r"pytest|unittest|jest|vitest|mocha|tox|tests?|run|node|(ba)?sh")
-_ASKS_FOR_TESTS = re.compile(
+_NAMED_AS_A_GATE = lazy_regex(r"ci|check|verify|validate|cover\w*:\w+|spec")
+_STARTED_BY_FIND = lazy_regex(r"pytest|unittest|jest|vitest|mocha|tox|tests?|run|node|(ba)?sh")
+_ASKS_FOR_TESTS = lazy_regex(
     r"(--)?((py|unit|vi)[-_]?)?(test|jest|mocha)([:_-][\w:-]+)?|ci|(\S*/)?(--)?run[-_]?tests?(\.\w+)?"
 )
-_TEST_TASK = re.compile(r"(\w+[:.])?(test|e2e)[\w:-]*")
-_CHECKS_CODE = re.compile(r"(?!.*test)[\w-]+(lint|pyright|fmt)")
+_TEST_TASK = lazy_regex(r"(\w+[:.])?(test|e2e)[\w:-]*")
+_CHECKS_CODE = lazy_regex(r"(?!.*test)[\w-]+(lint|pyright|fmt)")
 _OTHER_WORK = frozenset(
     {"build", "check", "compile", "format", "generate", "lint", "load", "scan", "validate"}
 )
 # Settings, addresses, files of data and long texts say nothing about what a program does.
-_TELLS_NOTHING = re.compile(
+_TELLS_NOTHING = lazy_regex(
     r"[\w.-]+=\S*|\w+://.*|\S+\.(txt|in|xml|md|html|log|zip|gz|tar|qcow2|db|csv|lcov)|.*\n.*",
     re.DOTALL,
 )

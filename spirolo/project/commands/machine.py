@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN
 from spirolo.model.errors import UnreadableError
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import ScanOptions
 from spirolo.model.source import SourceFile
 from spirolo.project.commands import (
@@ -59,7 +60,7 @@ _PROGRAMS: dict[str, Callable[[Command, Machine], Status]] = {
     "tox": tox.run,
     "just": just.run,
 }
-_PYTHON = re.compile(r"(python|pypy)[\d.\ufffct]*|py")
+_PYTHON = lazy_regex(r"(python|pypy)[\d.\ufffct]*|py")
 # Their commands are kept, since they apply a threshold.
 _MEASURERS = frozenset({"coverage", "stryker", "diff-cover", "mutmut"})
 _INLINE_CODE = ("-c", "-e", "-p", "-", "", "--version", "--input-type=module")

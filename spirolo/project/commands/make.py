@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from fnmatch import fnmatchcase
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.commands import leads, options
 from spirolo.project.commands.makefile import Line, Makefile
 from spirolo.project.shell.scenario import OK, Command, Loss, Status, path_at
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 FILE_NAMES = ("GNUmakefile", "makefile", "Makefile")
 _PREFIXES = "@+- \t"
-_LINE_BREAK = re.compile(r"(?<!\\)\n")
+_LINE_BREAK = lazy_regex(r"(?<!\\)\n")
 
 
 def run(command: Command, machine: Machine) -> Status:

@@ -9,16 +9,17 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from spirolo.model.commands import UNKNOWN
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.shell.scenario import ROOT, path_at
 
-_LOGICAL_LINE = re.compile(r"(?:[^\n\\]++|\\.)*+\n", re.DOTALL)
-_ASSIGNMENT = re.compile(
+_LOGICAL_LINE = lazy_regex(r"(?:[^\n\\]++|\\.)*+\n", re.DOTALL)
+_ASSIGNMENT = lazy_regex(
     r"(?:(?:export|override)\s+)*([^\s:=?+!]+)\s*([:?+!]{0,3})=\s*(.*)", re.DOTALL
 )
-_RULE = re.compile(r"([^:=]+?)\s*::?(?!=)([^;]*)(?:;(.*))?", re.DOTALL)
-_CONDITIONAL = re.compile(r"(else\s+)?if(n?)(eq|def)\b\s*(.*)", re.DOTALL)
-_INDENTED_DIRECTIVE = re.compile(r"\s+(ifn?(eq|def)\b|endif\b)")
-_SIMPLE_REFERENCE = re.compile(r"\(\w+\)")
+_RULE = lazy_regex(r"([^:=]+?)\s*::?(?!=)([^;]*)(?:;(.*))?", re.DOTALL)
+_CONDITIONAL = lazy_regex(r"(else\s+)?if(n?)(eq|def)\b\s*(.*)", re.DOTALL)
+_INDENTED_DIRECTIVE = lazy_regex(r"\s+(ifn?(eq|def)\b|endif\b)")
+_SIMPLE_REFERENCE = lazy_regex(r"\(\w+\)")
 _BRACKETS = {"(": ")", "{": "}"}
 _DEPTH_LIMIT = 16
 _LENGTH_LIMIT = 100_000

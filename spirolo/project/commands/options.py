@@ -7,7 +7,9 @@ import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
-_PROGRAM_SUFFIX = re.compile(r"(?<=\w)(@|==).*|\.(exe|cmd)$")
+from spirolo.model.patterns import lazy_regex
+
+_PROGRAM_SUFFIX = lazy_regex(r"(?<=\w)(@|==).*|\.(exe|cmd)$")
 
 
 class Options(NamedTuple):

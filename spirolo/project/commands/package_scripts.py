@@ -7,6 +7,7 @@ import shlex
 from typing import TYPE_CHECKING, Any
 
 from spirolo.model.commands import UNKNOWN
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import packages
 from spirolo.project.commands import leads, options
 from spirolo.project.files import Files, folder_of, section
@@ -22,11 +23,11 @@ _VALUED = " ".join(
     (*_FOLDER_OPTIONS, *_FILTER_OPTIONS, "--workspace-concurrency --loglevel --package")
 )
 _FOREACH_OPTIONS = "--include --exclude --from -j --jobs"
-_SCRIPT_IN_CODE = re.compile(
+_SCRIPT_IN_CODE = lazy_regex(
     r"""\b(?:npm|pnpm|yarn|turbo|lerna|nx|bun)(?:["'`, \[]++(?:run\b|-[\w=@/-]++|workspace \S+))*"""
     r"""["'`, \[]++([\w:${-]+)"""
 )
-_KEY = re.compile(r'"([^"\n]*)"\s*:')
+_KEY = lazy_regex(r'"([^"\n]*)"\s*:')
 _RUN = ("run", "run-script")
 _TEST = ("test", "t", "tst", "it", "cit", "install-test", "install-ci-test")
 _OWN_COMMANDS = frozenset({

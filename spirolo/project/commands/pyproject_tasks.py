@@ -7,6 +7,7 @@ import shlex
 from typing import TYPE_CHECKING, Any
 
 from spirolo.model.commands import UNKNOWN
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import formats
 from spirolo.project.commands import builders, options
 from spirolo.project.files import folder_of, section
@@ -17,10 +18,10 @@ if TYPE_CHECKING:
     from spirolo.project.commands.machine import Machine
 
 TABLES = {"poe": ("poe", "tasks"), "pdm": ("pdm", "scripts"), "task": ("taskipy", "tasks")}
-_ARGUMENTS = re.compile(r"\{args(?::([^{}]*))?\}|\$\{?POE_EXTRA_ARGS\}?")
-_HATCH_FIELD = re.compile(r"(?<!\$)\{[a-z]+(:[^{}]*)?\}")
+_ARGUMENTS = lazy_regex(r"\{args(?::([^{}]*))?\}|\$\{?POE_EXTRA_ARGS\}?")
+_HATCH_FIELD = lazy_regex(r"(?<!\$)\{[a-z]+(:[^{}]*)?\}")
 _HATCH_TEST_OPTIONS = "-py --python -i --include -x --exclude --retries --retry-delay"
-_HATCH_TEST_FLAGS = re.compile(r"-[acpr]|--(all|cover|cover-quiet|parallel|randomize)")
+_HATCH_TEST_FLAGS = lazy_regex(r"-[acpr]|--(all|cover|cover-quiet|parallel|randomize)")
 PROGRAMS = frozenset({"hatch", *TABLES})
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.statements import Function
 from spirolo.project.commands import leads, runners
 from spirolo.project.commands.python_words import Words
@@ -19,17 +20,17 @@ from spirolo.project.shell.syntax import Script
 if TYPE_CHECKING:
     from spirolo.project.commands.machine import Machine
 
-_MAY_START_TESTS = re.compile(
+_MAY_START_TESTS = lazy_regex(
     r"pytest|unittest|\btox\b|\bnox\b|run_?tests|TestRunner|[\"']test[\"']|[\"'](npm|yarn|pnpm|make)\b"
 )
-_NAMED_AS_A_RUNNER = re.compile(r"run[\w-]*tests?[^/]*$|tests?/__main__\.py$")
-_STARTS_SOMETHING = re.compile(r"subprocess|os\.(system|exec)|main\(|Runner|run_?tests|\.run\(")
-_HANDS_OVER = re.compile(r"^[ \t]*(\w+ = )?\w+\.(test|run_?tests)\(", re.MULTILINE)
-_IMPORTS_MAIN = re.compile(r"^from [\w.]*\.(\w+) import .*\bmain\b", re.MULTILINE)
-_CAN_FAIL = re.compile(r"exit\(|\bSystemExit\b|\braise\b|\bassert\b|check_returncode")
-_STARRED_PARAMETER = re.compile(r"[^)]*?[(,]\s*\*(\w+)")
-_CALLED = re.compile(r"\b(\w++)\(")
-_DEFINED = re.compile(r"\b(?:def|as) (\w+)")
+_NAMED_AS_A_RUNNER = lazy_regex(r"run[\w-]*tests?[^/]*$|tests?/__main__\.py$")
+_STARTS_SOMETHING = lazy_regex(r"subprocess|os\.(system|exec)|main\(|Runner|run_?tests|\.run\(")
+_HANDS_OVER = lazy_regex(r"^[ \t]*(\w+ = )?\w+\.(test|run_?tests)\(", re.MULTILINE)
+_IMPORTS_MAIN = lazy_regex(r"^from [\w.]*\.(\w+) import .*\bmain\b", re.MULTILINE)
+_CAN_FAIL = lazy_regex(r"exit\(|\bSystemExit\b|\braise\b|\bassert\b|check_returncode")
+_STARRED_PARAMETER = lazy_regex(r"[^)]*?[(,]\s*\*(\w+)")
+_CALLED = lazy_regex(r"\b(\w++)\(")
+_DEFINED = lazy_regex(r"\b(?:def|as) (\w+)")
 _STARTING_NAMES = ("main", "call", "Popen", "system", "check_call", "check_output", "chdir", "cd")
 _CONTEXTS = ("c", "ctx", "context")
 _QUIET_STARTERS = frozenset({"subprocess.run", "subprocess.call", "subprocess.Popen", "os.system"})

@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from spirolo.model.commands import UNKNOWN
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function
 from spirolo.project.commands import options
@@ -19,8 +20,8 @@ if TYPE_CHECKING:
 _NOX_OPTIONS = """-f --noxfile -k --keywords -p --python --pythons --force-python --force-pythons -P
     --extra-pythons -db -fb --default-venv-backend --force-venv-backend --envdir --report"""
 _SESSION_OPTIONS = ("-s", "-e", "--session", "--sessions")
-_QUOTED = re.compile(r"""["']([^"']+)["']""")
-_DEFAULT_SESSIONS = re.compile(r"options\.sessions\s*=\s*[\[(](.*?)[\])]", re.DOTALL)
+_QUOTED = lazy_regex(r"""["']([^"']+)["']""")
+_DEFAULT_SESSIONS = lazy_regex(r"options\.sessions\s*=\s*[\[(](.*?)[\])]", re.DOTALL)
 
 
 def nox(command: Command, machine: Machine) -> Status:

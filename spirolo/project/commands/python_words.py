@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from spirolo.model.commands import UNKNOWN
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.shell.scenario import ROOT
 
-_QUOTED = re.compile(r"""\A\w*('''|\"\"\"|['"])(.*)\1\Z""", re.DOTALL)
-_PLACEHOLDER = re.compile(r"\{([^{}]*)\}|%s")
+_QUOTED = lazy_regex(r"""\A\w*('''|\"\"\"|['"])(.*)\1\Z""", re.DOTALL)
+_PLACEHOLDER = lazy_regex(r"\{([^{}]*)\}|%s")
 _DEPTH_LIMIT = 12
 
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from typing import TYPE_CHECKING
 
 from spirolo.model.commands import UNKNOWN, RunnerCall
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.shell.scenario import OK, ROOT, Command, Loss, Status
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ _RUNNERS = {
     "ng test": "karma",
     "twisted.trial": "trial",
 }
-_OWN_NAMES = re.compile(
+_OWN_NAMES = lazy_regex(
     r"_?(py\.?test.*|jest|vitest|mocha|unittest|playwright|django(-admin)?)(\.m?js)?"
 )
 _RUNS_NO_TEST = frozenset({
@@ -42,7 +42,7 @@ _RUNS_NO_TEST = frozenset({
     "--markers", "--listTests", "--list", "--clearCache", "--showConfig", "--init",
     "--merge-reports", "--mergeReports",
 })  # fmt: skip
-_ALWAYS_PASSES = re.compile(
+_ALWAYS_PASSES = lazy_regex(
     r"--testFailureExitCode[ =]0\b|--pass-on-failing-test-suite(?!=false)"
     r"|--suppress-tests-failed-exit-code"
 )

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import fnmatch
-import re
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN
 from spirolo.model.expressions import brief
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.commands import options, tox_config
 from spirolo.project.commands.tox_config import ToxConfig
 from spirolo.project.files import folder_of
@@ -24,7 +24,7 @@ _RUNNING = ("run", "r", "run-parallel", "p", "legacy", "le")
 _OTHER_SUBCOMMANDS = ("list", "l", "config", "c", "devenv", "d", "depends", "de", "quickstart")
 _RUNS_NOTHING = ("--notest", "-n", "-l", "-a", "--listenvs", "--showconfig", "--version")
 _ENVIRONMENT_LIMIT = 200
-_READ_BY_RUNNERS = re.compile("PYTEST|DJANGO|PYTHONWARNINGS")
+_READ_BY_RUNNERS = lazy_regex("PYTEST|DJANGO|PYTHONWARNINGS")
 
 
 class _Plan(NamedTuple):

@@ -10,17 +10,18 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from spirolo.model.commands import UNKNOWN
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import formats
 from spirolo.project.files import Files, folder_of, section
 from spirolo.project.shell.globs import expand_braces
 from spirolo.project.shell.scenario import ROOT
 
 FILE_NAMES = ("tox.ini", "setup.cfg", "pyproject.toml", "tox.toml")
-_CONDITION = re.compile(r"([\w{}.,!*\- ]+?):(?:\s+|$)(.*)", re.DOTALL)
-_INNERMOST = re.compile(r"(?<!\\)\{([^{}]*)\}")
-_PLAIN_FACTORS = re.compile(r"[\w.-]+")
-_COMMENT = re.compile(r"[ \t]#.*")
-_RANGE = re.compile(r"\{(\d+)-(\d+)\}")
+_CONDITION = lazy_regex(r"([\w{}.,!*\- ]+?):(?:\s+|$)(.*)", re.DOTALL)
+_INNERMOST = lazy_regex(r"(?<!\\)\{([^{}]*)\}")
+_PLAIN_FACTORS = lazy_regex(r"[\w.-]+")
+_COMMENT = lazy_regex(r"[ \t]#.*")
+_RANGE = lazy_regex(r"\{(\d+)-(\d+)\}")
 _SUBSTITUTION_LIMIT = 8
 _LENGTH_LIMIT = 100_000
 _BASE = "testenv"

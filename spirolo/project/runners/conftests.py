@@ -8,15 +8,17 @@ import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from spirolo.model.patterns import lazy_regex
+
 IGNORE_LISTS = ("collect_ignore", "collect_ignore_glob")
-_STEERS = re.compile(r"^[^#\n]*\bpytest_(?:ignore_collect|collect_directory)\b", re.MULTILINE)
-_ADDS_FILES = re.compile(r"^[^#\n]*\bpytest_collect_file\b", re.MULTILINE)
-_RECONFIGURES = re.compile(
+_STEERS = lazy_regex(r"^[^#\n]*\bpytest_(?:ignore_collect|collect_directory)\b", re.MULTILINE)
+_ADDS_FILES = lazy_regex(r"^[^#\n]*\bpytest_collect_file\b", re.MULTILINE)
+_RECONFIGURES = lazy_regex(
     r"""\bconfig\.args(?:\[:\])?\s*(?:\+?=[^=]|\.(?:append|extend|insert|remove))"""
     r"""|["'](?:python_files|norecursedirs|testpaths)["']|\boption\.ignore"""
     r"|\bdef pytest_(?:load_initial_conftests|collection)\("
 )
-_PLUGINS = re.compile(r"^pytest_plugins\b[^=\n]*=\s*([\[(][^\])]*|.*)", re.MULTILINE)
+_PLUGINS = lazy_regex(r"^pytest_plugins\b[^=\n]*=\s*([\[(][^\])]*|.*)", re.MULTILINE)
 
 
 class Ignored(NamedTuple):

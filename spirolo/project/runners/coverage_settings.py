@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from spirolo.languages.javascript.config_values import Record
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN, RunnerCall
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import formats
 from spirolo.project.files import Files, section
 from spirolo.project.pytest_config import option_words
@@ -27,8 +28,8 @@ _REPORT_SECTIONS = {
     "tox.ini": ("coverage:report",),
     "pyproject.toml": ("tool", "coverage", "report"),
 }
-_FAIL_UNDER = re.compile(r"^[ \t]*(?:[\w.]+\.)?fail_under\s*[=:]", re.MULTILINE)
-_COV_FAIL_UNDER = re.compile(r"--cov-fail-under\W+[1-9]")
+_FAIL_UNDER = lazy_regex(r"^[ \t]*(?:[\w.]+\.)?fail_under\s*[=:]", re.MULTILINE)
+_COV_FAIL_UNDER = lazy_regex(r"--cov-fail-under\W+[1-9]")
 _ISTANBUL_FILES = {
     "nyc": (
         ".nycrc",

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from spirolo.languages.javascript.config_values import Record
 from spirolo.model.commands import UNKNOWN, RunnerCall
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import packages
 from spirolo.project.files import Files, folder_of, section
 from spirolo.project.javascript_imports import JavaScriptImports
@@ -31,13 +32,13 @@ _FOUND_BY_NAME = {
     **dict.fromkeys(playwright.CONFIG_NAMES, "playwright"),
     **dict.fromkeys(mocha.CONFIG_NAMES, "mocha"),
 }
-_OTHER_CONFIG = re.compile(
+_OTHER_CONFIG = lazy_regex(
     r"(?:[\w-]+\.)?(?P<runner>jest|vitest|playwright)(?:[.-][\w.-]+)?[.-]config(?:[.-][\w.-]+)?"
     r"\.(?:[cm]?[jt]s|json)|(?P<json>jest)[.-][\w.-]+\.json|\.(?P<rc>mocha)rc[.-][\w.-]+"
 )
-_NO_CONFIG = re.compile(r"\.(d|test|spec)\.\w+$(?<!config\.test\.ts)|\.(md|map|snap)$")
-_MAY_CONFIGURE = re.compile(r"(?:jest|vite|playwright|mocha|package\.json)[^/]*$")
-_BARE_COMMAND = re.compile(
+_NO_CONFIG = lazy_regex(r"\.(d|test|spec)\.\w+$(?<!config\.test\.ts)|\.(md|map|snap)$")
+_MAY_CONFIGURE = lazy_regex(r"(?:jest|vite|playwright|mocha|package\.json)[^/]*$")
+_BARE_COMMAND = lazy_regex(
     r"(?<![\w:./-])(?:(?P<runner>jest|vitest|mocha)(?![\w:./-])"
     r"|(?P<launcher>react-scripts|craco|vp|vue-cli-service) test)"
 )

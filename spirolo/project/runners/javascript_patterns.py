@@ -11,13 +11,14 @@ import warnings
 from functools import lru_cache
 
 from spirolo.languages.javascript.config_values import ROOT
+from spirolo.model.patterns import lazy_regex
 
-_MAGIC = re.compile(r"[*?\[{(]")
+_MAGIC = lazy_regex(r"[*?\[{(]")
 _GROUP_ENDS = {"@": "", "?": "?", "*": "*", "+": "+"}
 _MAX_ALTERNATIVES = 512
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
-_RANGE = re.compile(r"\{\w+\.\.\w+")
-_CLASS = re.compile(r"\[([!^]?)(\]?[^\]/]+)\]")
+_BRACES = lazy_regex(r"\{([^{}]*,[^{}]*)\}")
+_RANGE = lazy_regex(r"\{\w+\.\.\w+")
+_CLASS = lazy_regex(r"\[([!^]?)(\]?[^\]/]+)\]")
 
 
 def absolute(path: str, start: str = ROOT) -> str:

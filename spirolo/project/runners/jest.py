@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from functools import partial
 
 from spirolo.languages.javascript.config_values import (
@@ -19,6 +18,7 @@ from spirolo.languages.javascript.config_values import (
     or_default,
 )
 from spirolo.model.commands import RunnerCall
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import formats
 from spirolo.project.files import folder_of, folders_above
 from spirolo.project.runners import javascript_patterns as patterns
@@ -63,7 +63,7 @@ _OF_THE_WHOLE_RUN = ("passWithNoTests", "collectCoverage", "coverageThreshold", 
 _GIVEN_AS_JSON = ("coverageThreshold", "moduleNameMapper", "globals", "transform")
 _PRESET_NAMES = ("jest-preset.json", "jest-preset.js", "jest-preset.cjs", "jest-preset.mjs")
 # They set how files are compiled and what is mocked, and nothing else that is asked about here.
-_NEUTRAL_PRESET = re.compile(
+_NEUTRAL_PRESET = lazy_regex(
     r"(ts-jest|jest-preset-angular)(/.*)?|(?P<maps>react-native|@react-native/jest-preset|jest-expo)"
 )
 _VUE_PRESET = "@vue/cli-plugin-unit-jest"

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from functools import partial
 
 from spirolo.languages.javascript.config_values import as_list
 from spirolo.model.commands import RunnerCall
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.runners import javascript_patterns as patterns
 from spirolo.project.runners.javascript_arguments import Syntax, parse
 from spirolo.project.runners.javascript_configs import Configs
@@ -30,7 +30,7 @@ _SYNTAX = Syntax(
 _SYNTAX_OF_BORP = _SYNTAX._replace(
     aliases={"p": "pattern", "i": "ignore", "r": "reporter", "c": "concurrency", "t": "timeout"}
 )
-_NAMED_AS_TEST = re.compile(r"(^|/)(test/.*|test|test-[^/]+|[^/]+[._-]test)\.[cm]?(?P<kind>[jt])s$")
+_NAMED_AS_TEST = lazy_regex(r"(^|/)(test/.*|test|test-[^/]+|[^/]+[._-]test)\.[cm]?(?P<kind>[jt])s$")
 
 
 def settings_of(call: RunnerCall, configs: Configs) -> list[Settings]:

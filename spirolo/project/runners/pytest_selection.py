@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN, RunnerCall, Selection, UnknownSelection
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import folder_of
 from spirolo.project.pytest_config import PytestConfig, matches_pytest_glob, option_words
 from spirolo.project.runners import conftests, pytest_arguments
@@ -42,7 +42,7 @@ _DEFAULTS = {
 _CONFIG = ("-c", "--config-file")
 _OVERRIDE = ("-o", "--override-ini")
 _RUNS_NOTHING = ("--collect-only", "--co", "--version", "--help", "-h", "--fixtures", "--markers")
-_WILDCARD = re.compile(r"[*?\[]")
+_WILDCARD = lazy_regex(r"[*?\[]")
 
 
 def of(call: RunnerCall, project: Project) -> Selection:

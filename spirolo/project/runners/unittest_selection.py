@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from spirolo.model.commands import UNKNOWN, RunnerCall, Selection, UnknownSelection
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import Files, folder_of
 from spirolo.project.runners.python_places import (
     JudgingSelection,
@@ -35,13 +36,13 @@ _WITH_VALUE = frozenset(
     --start-directory --tag --testrunner --top-level-directory --verbosity""".split()  # noqa: SIM905
 )
 _WITH_OPTIONAL_NUMBER = ("--parallel", "--shuffle", "-v")
-_MODULE_NAME = re.compile(r"[_a-z]\w*\.py$", re.IGNORECASE)
-_LOADS_OTHERS = re.compile(
+_MODULE_NAME = lazy_regex(r"[_a-z]\w*\.py$", re.IGNORECASE)
+_LOADS_OTHERS = lazy_regex(
     r"discover|loadTestsFrom|import_module|__import__|import.*\bload_tests\b"
 )
-_SCRIPT_MAIN = re.compile(r"\bunittest\.main\(\s*(?:(?:verbosity|buffer|failfast)=\w+,?\s*)*\)")
-_SETTINGS_MODULE = re.compile(r"""DJANGO_SETTINGS_MODULE["'\]]*\s*[,=]\s*["']([\w.]+)""")
-_CUSTOM_RUNNER = re.compile(
+_SCRIPT_MAIN = lazy_regex(r"\bunittest\.main\(\s*(?:(?:verbosity|buffer|failfast)=\w+,?\s*)*\)")
+_SETTINGS_MODULE = lazy_regex(r"""DJANGO_SETTINGS_MODULE["'\]]*\s*[,=]\s*["']([\w.]+)""")
+_CUSTOM_RUNNER = lazy_regex(
     r"""^[^#\n]*\bTEST_RUNNER\b(?!\s*=\s*["']django\.test\.runner\.DiscoverRunner["'])""",
     re.MULTILINE,
 )

@@ -19,6 +19,7 @@ from spirolo.languages.javascript.config_values import (
     or_default,
 )
 from spirolo.model.commands import RunnerCall
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import packages
 from spirolo.project.files import folder_of, folders_above
 from spirolo.project.runners import javascript_patterns as patterns
@@ -67,7 +68,7 @@ _EXCLUDE_BEFORE_4 = (
 )
 _OF_THE_WHOLE_RUN = ("coverage", "passWithNoTests", "resolveSnapshotPath", "onConsoleLog")
 _PASSED_TO_PROJECTS = ("globals", "allowOnly", "update", "testNamePattern", "retry", "bail")
-_CHOOSES_FILES = re.compile(r"storybook|angular|nuxt", re.IGNORECASE)
+_CHOOSES_FILES = lazy_regex(r"storybook|angular|nuxt", re.IGNORECASE)
 
 
 def settings_of(call: RunnerCall, configs: Configs) -> list[Settings]:

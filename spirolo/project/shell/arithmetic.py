@@ -9,13 +9,14 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from spirolo.model.commands import UNKNOWN
+from spirolo.model.patterns import lazy_regex
 
 if TYPE_CHECKING:
     from spirolo.project.shell.interpreter import Shell
 
-_ASSIGNMENT = re.compile(r"\s*([A-Za-z_]\w*)\s*([-+|]?)=(?!=)(.*)", re.DOTALL)
-_STEP = re.compile(r"\s*(\+\+|--)?([A-Za-z_]\w*)(\+\+|--)?\s*")
-_VARIABLE = re.compile(r"\$\{?([?#]|\w+)(?:\[(\d+)\])?\}?|([A-Za-z_]\w*)")
+_ASSIGNMENT = lazy_regex(r"\s*([A-Za-z_]\w*)\s*([-+|]?)=(?!=)(.*)", re.DOTALL)
+_STEP = lazy_regex(r"\s*(\+\+|--)?([A-Za-z_]\w*)(\+\+|--)?\s*")
+_VARIABLE = lazy_regex(r"\$\{?([?#]|\w+)(?:\[(\d+)\])?\}?|([A-Za-z_]\w*)")
 _IN_PYTHON = {"&&": " and ", "||": " or ", "!=": "!=", "!": " not "}
 _LENGTH_LIMIT = 200
 _OPERATORS: dict[type, Callable[[int, int], int]] = {

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import operator
-import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from spirolo.model.commands import UNKNOWN
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.shell.scenario import folder_at, path_at
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _ORDERINGS = {
     "-eq": operator.eq, "-ne": operator.ne, "-lt": operator.lt, "-le": operator.le,
     "-gt": operator.gt, "-ge": operator.ge,
 }  # fmt: skip
-_NUMBER = re.compile(r"-?\d{1,18}")
+_NUMBER = lazy_regex(r"-?\d{1,18}")
 
 
 def leaves(test: Node) -> Iterator[Node]:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from fnmatch import fnmatchcase
 
 from spirolo.model.commands import UNKNOWN
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import Files
 from spirolo.project.shell.scenario import folder_at
 
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}|\{(\d{1,2})\.\.(\d{1,2})\}")
-_WILDCARD = re.compile(r"[*?[]")
+_BRACES = lazy_regex(r"\{([^{}]*,[^{}]*)\}|\{(\d{1,2})\.\.(\d{1,2})\}")
+_WILDCARD = lazy_regex(r"[*?[]")
 _CHOICE_LIMIT = 512
 
 

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from spirolo.languages import trees
 from spirolo.model.commands import UNKNOWN
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.shell import syntax
 from spirolo.project.shell.builtins import BUILTINS, STEERING
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_EXPANSION = re.compile(r"\$\(.*\)|`.*`|\$\{.*\}|\$[\w@*]+", re.DOTALL)
+_EXPANSION = lazy_regex(r"\$\(.*\)|`.*`|\$\{.*\}|\$[\w@*]+", re.DOTALL)
 _RUN_OTHER_TEXT = frozenset({"source", ".", "eval", "exec"})
 _PLUMBING = frozenset({
     "awk", "basename", "cat", "chmod", "cp", "cut", "date", "grep", "head", "jq", "kill",

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from spirolo.languages import trees
 from spirolo.model.commands import UNKNOWN
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.shell import arithmetic
 from spirolo.project.shell.globs import expand_braces, expand_glob
 
@@ -20,12 +21,12 @@ if TYPE_CHECKING:
 _Piece = tuple[str, Literal["quoted", "bare", "split", "break"]]
 _EXPANSIONS = ("simple_expansion", "expansion", "command_substitution", "arithmetic_expansion")
 # The sign for a length, the name, an index, and the operator.
-_PARAMETER = re.compile(r"\$\{?(#(?=\w))?(\w+|[@*#?!$-])(?:\[([^\]]*)\])?(:?[-=+?]|%%?|##?|[^}])?")
-_PLAIN = re.compile(r"[\w./:=,@+-]+")
+_PARAMETER = lazy_regex(r"\$\{?(#(?=\w))?(\w+|[@*#?!$-])(?:\[([^\]]*)\])?(:?[-=+?]|%%?|##?|[^}])?")
+_PLAIN = lazy_regex(r"[\w./:=,@+-]+")
 # Whatever these are set to, the same commands run.
-_MERE_SETTING = re.compile(r"PORT$|HOST$|URL$|SECRET|TOKEN|PASSWORD|TIMEOUT|CONTAINER|IMAGE|COLOR")
-_ESCAPED = re.compile(r"\\\n|\\(.)", re.DOTALL)
-_ESCAPED_IN_QUOTES = re.compile(r'\\\n|\\([$`"\\])')
+_MERE_SETTING = lazy_regex(r"PORT$|HOST$|URL$|SECRET|TOKEN|PASSWORD|TIMEOUT|CONTAINER|IMAGE|COLOR")
+_ESCAPED = lazy_regex(r"\\\n|\\(.)", re.DOTALL)
+_ESCAPED_IN_QUOTES = lazy_regex(r'\\\n|\\([$`"\\])')
 
 
 def joined(node: Node, shell: Shell) -> str:

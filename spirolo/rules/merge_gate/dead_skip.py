@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from spirolo.model.declarations import Declaration, Skip
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import (
     AllowsVersionBelow,
     AnyOf,
@@ -25,8 +25,8 @@ from spirolo.rules import flow, titles
 from spirolo.rules.merge_gate import intent, tracking
 
 _TRACK_IT = "Mend or delete the test, or name the issue that tracks it in the reason."
-_FILLED_IN_LATER = re.compile(r"@\w+@|__\w+__|%\w+%|\{\{.*\}\}|\$\{?\w+\}?|<%.*%>")
-_TITLE_TAG = re.compile(r"\[([A-Z][A-Z_-]{3,})\]")
+_FILLED_IN_LATER = lazy_regex(r"@\w+@|__\w+__|%\w+%|\{\{.*\}\}|\$\{?\w+\}?|<%.*%>")
+_TITLE_TAG = lazy_regex(r"\[([A-Z][A-Z_-]{3,})\]")
 
 
 def check(file: SourceFile) -> Iterator[Suspect | Doubt]:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 
 from spirolo.model.declarations import Declaration, Skip
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
 from spirolo.rules import titles
 
-_DELIBERATE = re.compile(
+_DELIBERATE = lazy_regex(
     r"\b(type[- ]?check(ed|ing|s|er)?|types?[- ](only|level|tests?)|compile[- ]time|benchmarks?"
     r"|manual(ly)?|by hand|on[- ]demand|opt[- ]in|(skipped|disabled|off) by default"
     r"|to (run|enable) (it|this|these|them|locally)(?!\.\w)"
@@ -19,7 +20,7 @@ _DELIBERATE = re.compile(
     r"|(set|change|flip|switch) (\S+ ){0,3}to \W?(true|false)\W? (to|if|when))\b",
     re.IGNORECASE,
 )
-_BY_HAND_FILE = re.compile(
+_BY_HAND_FILE = lazy_regex(
     r"\b(manual tests?|(run|executed?|enabled?)( \w+){0,3} (manually|by hand)|manually run"
     r"|skipped by default|(remove|delete) (the )?\W*skip)",
     re.IGNORECASE,
@@ -28,11 +29,11 @@ _NOT_MEANT_TO_RUN = (
     r"perf\b|performance|bench|manual\b|type (tests?|checks?|only|inference)\b|mypy|pyright"
     r"|^(types|typings?|type ?script( types)?)$"
 )
-_CHECKS_TYPES = re.compile(
+_CHECKS_TYPES = lazy_regex(
     rb"\b(expectTypeOf|assertType|expectType|expectAssignable|assert_type|reveal_type)\b"
     rb"|@ts-expect-error"
 )
-_CHECKS_VALUES = re.compile(rb"\bexpect\(|\bassert[ .(]|\.should\b|\.assert[A-Z]")
+_CHECKS_VALUES = lazy_regex(rb"\bexpect\(|\bassert[ .(]|\.should\b|\.assert[A-Z]")
 _ABOUT_SKIPPING = (
     r"^(test )?((should|must|does|will|is) )?(not|never) (be )?(run|executed?)$"
     r"|^(test )?(should be |is )?(skip(ped)?|xfail(ed)?|pending)$"

@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterator
 
 from spirolo.model.declarations import Declaration, Skip
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
 
 _STANDARDS = (
     "UTF|UCS|SHA|MD|AES|RSA|ISO|RFC|PEP|IEEE|HTTP|TLS|SSL|ES|GPT|CP|CRC|BASE|WCAG|X|UTC|GMT"
 )
-_ISSUE = re.compile(
+_ISSUE = lazy_regex(
     r"https?://\S*(?:/(?:issues?|pulls?|merge_requests|tickets?|bugs?|discussions|browse|i)/\S*\d"
     r"|show_bug|bugs?\.|crbug|bugzil|jira|linear\.app)"
     r"|(?<![&#])#\d+\b"
@@ -21,11 +22,11 @@ _ISSUE = re.compile(
 
 
 # What a reader may take for tracking, though it has none of the forms above.
-_NEARLY_AN_ISSUE = re.compile(
+_NEARLY_AN_ISSUE = lazy_regex(
     r"https?://|rdar:|\btrack(ed|ing|er)\b|\b[A-Z]{1,4}\d{4,}\b|\b[a-z]{2,}-\d{3,}\b|\s!\d+\b"
     r"|(?i:\b(?:see|refs?|task|story|item|mr|bz|lp|issues?|pull|bugs?)\b[ :/#(-]*\d{2,})"
 )
-_SWITCHES_OFF = re.compile(r"skip|xfail|disabled|known (bug|issue|fail)", re.IGNORECASE)
+_SWITCHES_OFF = lazy_regex(r"skip|xfail|disabled|known (bug|issue|fail)", re.IGNORECASE)
 
 
 def names_an_issue(notes: str) -> bool:

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Set
 from functools import cache, cached_property, partial
 
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Block, Function, Step
 from spirolo.rules import flow
 
-_SERIAL = re.compile(rb"""\.serial\b|mode:\s*['"]serial""")
-_WORD = re.compile(r"[\w$]+")
+_SERIAL = lazy_regex(rb"""\.serial\b|mode:\s*['"]serial""")
+_WORD = lazy_regex(r"[\w$]+")
 _CHANGES_A_LIST = {
     "python": ("push", "append", "pop"),
     "javascript": ("push", "append", "pop", "shift"),

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from spirolo.model.declarations import Declaration, Row, Table
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import Needs, SameSnapshots
 from spirolo.model.rule import Doubt, Rule, Suspect
 from spirolo.model.source import SourceFile
@@ -16,12 +17,12 @@ from spirolo.rules import flow
 from spirolo.rules.unused_tests import context, lookalikes, repeats
 
 _Item = TypeVar("_Item")
-_DIFFERS_EACH_TIME = re.compile(
+_DIFFERS_EACH_TIME = lazy_regex(
     r"rand|uuid|fake|now|time|next|create|make|build|gen", re.IGNORECASE
 )
 
 
-_MAKES_A_NEW_VALUE = re.compile(r"random|rng|secrets|tempfile|fake|factory|mock|baker", re.I)
+_MAKES_A_NEW_VALUE = lazy_regex(r"random|rng|secrets|tempfile|fake|factory|mock|baker", re.I)
 
 
 def check(file: SourceFile) -> Iterator[Suspect | Doubt]:

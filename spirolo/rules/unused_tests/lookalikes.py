@@ -5,29 +5,30 @@ from __future__ import annotations
 import re
 
 from spirolo.model.declarations import Declaration
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.statements import Function, Step
 from spirolo.rules import flow, titles
 
 # Replayed traffic is stored under the name of each test.
-_RECORDS = re.compile(
+_RECORDS = lazy_regex(
     rb"pytestmark\b[^=\n]*=\s*(\[[^\]]*|.*)(vcr|record|cassette)"
     rb"|class \w+\(.*(VCR|Replay|Record|Scenario|Betamax|Golden|Snapshot|Approv)\w*(Test|Mixin)"
 )
-_STORED_BY_NAME = re.compile(
+_STORED_BY_NAME = lazy_regex(
     r"golden|approv|baseline|betamax|recorded|recording|replay|snap_|screenshot|image_compar"
 )
-_READS_SOURCE = re.compile(
+_READS_SOURCE = lazy_regex(
     rb"fmt: ?(off|skip)|getsource|lineno|__code__|reveal_type|assert_type|>>> "
     rb"|(type|pyright|ty): ?ignore"
 )
-_ORDERED = re.compile(
+_ORDERED = lazy_regex(
     rb"mark\.(order|dependency|incremental|run\b|serial)|def test_?(step_?)?(\d+|[b-e])_\w"
 )
-_SHARED_SET_UP = re.compile(
+_SHARED_SET_UP = lazy_regex(
     rb"""scope=['"](class|module|package|session)|set_?up_?(class|module)""", re.IGNORECASE
 )
-_POSITION = re.compile(r"\b(\d+|[a-c]|one|two|three|first|second|third|1 st|2 nd)\b")
-_SAYS_IT_REPEATS = re.compile(
+_POSITION = lazy_regex(r"\b(\d+|[a-c]|one|two|three|first|second|third|1 st|2 nd)\b")
+_SAYS_IT_REPEATS = lazy_regex(
     r"\b(again|twice|second\b|2nd|once more|repeat|re-?run|same (as|test)|identical|"
     r"duplicate of|on purpose|intentional|deliberate|isolat|leak|roll(ed|s)? ?back|"
     r"(previous|earlier|other|first|last|between|across) tests?)",

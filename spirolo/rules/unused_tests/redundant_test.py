@@ -10,26 +10,27 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from spirolo.model.declarations import Declaration
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Doubt, Rule, Suspect
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function, Step
 from spirolo.rules import flow, titles
 from spirolo.rules.unused_tests import context, lookalikes, repeats
 
-_TEAR_DOWN = re.compile(r"tearDown$|asyncTearDown$|teardown(_method|_function)?$")
+_TEAR_DOWN = lazy_regex(r"tearDown$|asyncTearDown$|teardown(_method|_function)?$")
 # They act on the whole test, wherever they stand.
-_REACHES_BACK = re.compile(
+_REACHES_BACK = lazy_regex(
     rb"\b(jest|vi)\.(un)?mock\(|\b(test|it)\.(fail|fixme)\b|\bxfail\b|add_marker|\byield\b"
 )
-_MODULE_MARKS = re.compile(rb"pytestmark\b[^=\n]*=\s*(\[[^\]]*|.*)")
-_RECORDED = re.compile(
+_MODULE_MARKS = lazy_regex(rb"pytestmark\b[^=\n]*=\s*(\[[^\]]*|.*)")
+_RECORDED = lazy_regex(
     r"mark\.\w*(online|network|internet|remote|live|record)|replay|playback|betamax|recorded|golden"
 )
 _UNDONE = (
     r"removal|restor|revert|undo|reset|no longer|unaffected|not (be )?affect|above|outside"
     r"|scope|back to|after"
 )
-_CHECKS_LATER = re.compile(
+_CHECKS_LATER = lazy_regex(
     rb"(addCleanup|addfinalizer|onTestFinished)\([^\n]*(assert|expect)|\.assertions\(|\.plan\("
 )
 

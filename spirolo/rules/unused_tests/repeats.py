@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
-
 from spirolo.model.declarations import Declaration
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function
 from spirolo.rules import titles
@@ -18,7 +17,7 @@ _ABOUT_ISOLATION = (
     r"|(between|across|previous|other|each) (\w+ )?(tests?|runs?)|persist|clean ?up|independent"
 )
 _A_RECHECK = r"after|undone|restored|reset|back\b"
-_MAY_USE_OWN_NAME = re.compile(
+_MAY_USE_OWN_NAME = lazy_regex(
     rb"testInfo|test\.info\(\)|\bt(ask)?\.name|__doc__|[cC]assette|\bvcr\b|toHaveScreenshot|regression"
 )
 # Whoever reads one of these, a hook or a helper too, can treat each test differently.
@@ -31,7 +30,7 @@ _FINDS_THE_NAME = (
     b"shortDescription", b"_testMethodDoc", b"method.__name__", b"function.__name__",
     b"method.__doc__", b"function.__doc__", b"metafunc.function", b"metafunc.definition",
 )  # fmt: skip
-_USES_SNAPSHOTS = re.compile(
+_USES_SNAPSHOTS = lazy_regex(
     rb"[mM]atch(?!ingInline|Inline)\w*Snapshot|\.snapshot\(|== \w*snapshot\w*\b(?!\()"
     rb"|snapshot\w* ==|snapshot\w*\((?:name|exclude|matcher|extension_class)=|assert_match"
 )

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from spirolo.model.checks import Check
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import SCALARS, Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import Asserts, Not
 from spirolo.model.rule import Rule, Suspect
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function
 from spirolo.rules.titles import says
 
-_EFFECT = re.compile(r"(@redux-saga/core|redux-saga)(/lib)?(/effects\||\|effects\.)\w+(\.\w+)?\(\)")
+_EFFECT = lazy_regex(r"(@redux-saga/core|redux-saga)(/lib)?(/effects\||\|effects\.)\w+(\.\w+)?\(\)")
 _RESUMING = ("next", "throw", "return")
 _PLAN = "redux-saga-test-plan|testSaga()"
 _PLAN_MOVES = frozenset(

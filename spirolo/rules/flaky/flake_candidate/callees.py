@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from itertools import takewhile
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.survey import Survey
 from spirolo.project.symbols import Found
 from spirolo.rules.flaky.flake_candidate.facts import Effect, Terms
 
-_PYTHON_START = re.compile(
+_PYTHON_START = lazy_regex(
     r"\b(?:Thread|Timer|Process)\([\s\S]*\.start\(\)|(?:executor|pool)\.submit\(|Popen\("
 )
-_PYTHON_WAIT = re.compile(
+_PYTHON_WAIT = lazy_regex(
     r"""(?<!["'])(?<!path)\.(?:join|wait|result|communicate)\(|\bwith .*(?:Executor|Popen)"""
 )
 _ARGUMENTS = r"\((?:[^()]|\([^()]*\))*\)"
@@ -27,7 +28,7 @@ _RESULTS: dict[Effect, tuple[str, ...]] = {
         rf"\[.+ for \w+ in {_LISTING}(?: if .+)?\]",
     ),
 }
-_NODE_IMPORT = re.compile(
+_NODE_IMPORT = lazy_regex(
     r"""(?:import|const|let|var)\s([^;'"]*?)(?:from|=\s*require\()\s*"""
     r"""["'](?:node:)?(?:fs|fs/promises|child_process|worker_threads)["']"""
 )

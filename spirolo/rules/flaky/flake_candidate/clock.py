@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
 from spirolo.rules.flaky.flake_candidate.facts import Suspicion, Terms
 from spirolo.rules.flaky.flake_candidate.sleeps import seconds_slept
@@ -51,7 +52,7 @@ _SAME_MOMENT = frozenset(
 _CONVERSIONS = frozenset(
     {"int", "float", "str", "round", "abs", "Math.floor", "Math.round", "Math.abs", "Date"}
 )
-_SHOWS_SECONDS = re.compile(r"%[STXcsf]")
+_SHOWS_SECONDS = lazy_regex(r"%[STXcsf]")
 _DURATIONS = {"seconds": 1.0, "milliseconds": 1e-3, "microseconds": 1e-6}
 _DEPTH_LIMIT = 10
 _CONTROLLED = {

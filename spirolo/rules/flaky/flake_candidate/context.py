@@ -7,14 +7,15 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function, Step
 
-RUNS_UNASKED = re.compile(
+RUNS_UNASKED = lazy_regex(
     r"autouse|^(?:async )?def (?:pytest_|setup|teardown|setUp|tearDown|load_tests)", re.MULTILINE
 )
-_WORD = re.compile(r"[A-Za-z_]\w+")
-_DOCSTRING = re.compile(r'(?<=:\n)\s*""".*?"""', re.DOTALL)
+_WORD = lazy_regex(r"[A-Za-z_]\w+")
+_DOCSTRING = lazy_regex(r'(?<=:\n)\s*""".*?"""', re.DOTALL)
 
 
 def words_in(code: str) -> set[str]:

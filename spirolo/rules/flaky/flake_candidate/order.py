@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import THIS_FILE
 from spirolo.model.source import SourceFile
 from spirolo.rules.flaky.flake_candidate.facts import Effect, Suspicion, Terms
@@ -31,16 +31,16 @@ _LISTINGS = frozenset(
     }
 )  # fmt: skip
 _PATH_LISTINGS = frozenset({"iterdir", "rglob", "glob"})
-_IS_A_PATH = re.compile(r"tmp_?path|Path\(")
+_IS_A_PATH = lazy_regex(r"tmp_?path|Path\(")
 _SET_METHODS = frozenset({"union", "intersection", "difference", "symmetric_difference", "copy"})
 _KEEPS_ORDER = frozenset({"list", "tuple", "iter", "Array.from"})
 _IGNORES_ORDER = frozenset({"assertCountEqual", "assertSetEqual"})
 _SET_SITES = (
-    re.compile(rb"set\((?<![^\Wn]set\()"),
-    re.compile(rb"""\{\s*(?:["'][^"'\n]*["'],|[\w.()]+ for )"""),
+    lazy_regex(rb"set\((?<![^\Wn]set\()"),
+    lazy_regex(rb"""\{\s*(?:["'][^"'\n]*["'],|[\w.()]+ for )"""),
 )
-_ITERATES = re.compile(rb"[ (.](?:list|tuple|join|iter)\(| for \w+ in [^\n]*\]")
-_LIST_OF_TEXTS = re.compile(rb"""\[(?<=[=,] \[)\s*["'][^"'\n]*["'],\s*["']""")
+_ITERATES = lazy_regex(rb"[ (.](?:list|tuple|join|iter)\(| for \w+ in [^\n]*\]")
+_LIST_OF_TEXTS = lazy_regex(rb"""\[(?<=[=,] \[)\s*["'][^"'\n]*["'],\s*["']""")
 _REPLACED_LISTING = {
     "python": r"""(?:listdir|scandir|iterdir|glob)["']\s*[,)]|fakefs|\(fs\b|, fs\b""",
     "javascript": r"""[mM]ock(?:Module)?\(\s*["'][\w:-]*(?:glob|fs)|memfs|mock-fs|spyOn\(""",

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Step
 from spirolo.rules.flaky.flake_candidate.facts import Suspicion, Terms
@@ -32,17 +33,17 @@ from spirolo.rules.mocking import (
 
 _SET_UPS = frozenset({"setUp", "asyncSetUp", "setUpClass", "setup_method", "setup_class"})
 _FREEZERS = frozenset({"freezegun.freeze_time", "time_machine.travel"})
-_FAKE_CLOCKS = re.compile(
+_FAKE_CLOCKS = lazy_regex(
     r"(?:^|\.)(?:(?:jest|vi|sinon)\.useFakeTimers|vi\.setSystemTime)$"
     r"|^test\.mock\.timers\.enable$|^mockdate\.set$|^@sinonjs/fake-timers\.install$"
 )
 _REAL_CLOCK = r"use(?:Real|Fake)Timers|\.(?:restore|uninstall|reset)\b"
 _RESTORES_ALL = r"(?:restore|reset)AllMocks|resetModules|isolateModules"
 _RESETTING = ("restoreMocks", "resetMocks", "mockReset", "resetModules")
-_SETS_A_MEMBER = re.compile(rb"(?:[\w$]+|\([\w$. ]+\))\.[\w$.]+\s*=")
-_OF_THE_CLOCK = re.compile(rf"\b(?:{TIMER_FUNCTION}|(?:Date|performance)\.now)$")
-_PER_REQUEST = re.compile(r"(?:flask|quart)\.(?:g|request|session|current_app)\b")
-_OUTPUT = re.compile(r"\b(?:console|log|logging)\b|process\.std(?:out|err)|[lL]ogger\b")
+_SETS_A_MEMBER = lazy_regex(rb"(?:[\w$]+|\([\w$. ]+\))\.[\w$.]+\s*=")
+_OF_THE_CLOCK = lazy_regex(rf"\b(?:{TIMER_FUNCTION}|(?:Date|performance)\.now)$")
+_PER_REQUEST = lazy_regex(r"(?:flask|quart)\.(?:g|request|session|current_app)\b")
+_OUTPUT = lazy_regex(r"\b(?:console|log|logging)\b|process\.std(?:out|err)|[lL]ogger\b")
 
 
 def suspicions(file: SourceFile) -> Iterator[Suspicion]:

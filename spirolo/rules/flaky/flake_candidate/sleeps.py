@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Step
 from spirolo.rules.flaky.flake_candidate.facts import Suspicion, Terms
@@ -27,18 +27,18 @@ _SITES = {
 }
 _PYTHON_SLEEPS = frozenset({"time.sleep", "asyncio.sleep", "anyio.sleep", "trio.sleep"})
 _SLEEP_NAMES = frozenset({"sleep", "delay", "wait", "pause"})
-_TIMER_PROMISE = re.compile(
+_TIMER_PROMISE = lazy_regex(
     r"new Promise(?:<\w+>)?\(\s*\(?(\w+)\)?\s*=>\s*\{?\s*"
     r"setTimeout\(\1,\s*([\d_]+)\);?\s*\}?,?\s*\)"
 )
-_WORKERS = re.compile(r"(?:threading|multiprocessing)\.(?:Thread|Timer|Process)")
-_POOLS = re.compile(r"(?:Thread|Process)PoolExecutor\(")
-_LEAVES_THE_LOOP = re.compile(rb"to_thread\(|run_in_executor\(|create_subprocess_")
-_NODE_WORK = re.compile(
+_WORKERS = lazy_regex(r"(?:threading|multiprocessing)\.(?:Thread|Timer|Process)")
+_POOLS = lazy_regex(r"(?:Thread|Process)PoolExecutor\(")
+_LEAVES_THE_LOOP = lazy_regex(rb"to_thread\(|run_in_executor\(|create_subprocess_")
+_NODE_WORK = lazy_regex(
     r"fs(?:/promises|\.promises)?\.(?:read|write|append|copy|rename|unlink|rm|mkdir|stat)[a-zA-Z]*"
     r"(?<!Sync)|child_process\.(?:spawn|exec|execFile|fork)|worker_threads\.Worker"
 )
-_WAITS = re.compile(
+_WAITS = lazy_regex(
     rb"(?<![\"'])(?<!path)\.(?:join|wait\w*|result|communicate|shutdown|stop|close|flush)\("
     rb"|\bwait_?[fFuU]|\bwhile\b|\bonce\("
 )
@@ -48,14 +48,14 @@ _READS = frozenset(
         "get_nowait", "existsSync", "readFileSync", "join", "includes", "toString",
     }
 )  # fmt: skip
-_SHOWS_ARRIVAL = re.compile(
+_SHOWS_ARRIVAL = lazy_regex(
     r"assert_(?:called|any|has)\w*|assertIn|to(?:HaveBeen|Be)(?:Last)?Called(?:With|Once|Times)?"
     r"|toContain(?:Equal)?|toHaveLength|toMatch|true|called(?:Once|With)?|include|lengthOf"
 )
 _NOTHING = frozenset({"0", "False", "false", "None", "null", "undefined", "[]", "{}", '""', "''"})
 # Starting sets such a flag, and the sleep only shows that it stays.
-_IS_ALIVE = re.compile(r"(?i)_*(?:is_?)?(?:running|alive|active|started)")
-_WORD = re.compile(r"(?<![\w$.])(?:self\.)?[A-Za-z_$][\w$]*")
+_IS_ALIVE = lazy_regex(r"(?i)_*(?:is_?)?(?:running|alive|active|started)")
+_WORD = lazy_regex(r"(?<![\w$.])(?:self\.)?[A-Za-z_$][\w$]*")
 _REPLACED = {
     "python": Terms(r"""["'.](?:sleep|Thread|threading|Timer|Process|\w+Executor)["']"""),
     "javascript": Terms(

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import layout
 from spirolo.project.javascript_loads import JavaScriptLoads
 from spirolo.project.python_loads import PythonLoads
@@ -13,14 +14,14 @@ from spirolo.project.runners.javascript_settings import Settings
 from spirolo.project.survey import Survey
 from spirolo.rules.flaky.flake_candidate.context import RUNS_UNASKED, reached, words_in
 
-_DEFINITION = re.compile(
+_DEFINITION = lazy_regex(
     r"^(?:@.*\n(?:[ \t)\]].*\n|\n)*)*(?:async def|def|class) (\w+).*\n(?:[ \t)].*\n|\n)*",
     re.MULTILINE,
 )
-_PLUGINS = re.compile(r"pytest_plugins\b[^=\n]*=\s*([\[(][^\])]*|.*)")
-_DOTTED = re.compile(r"[\w.]+")
-_RUNNER_CLASS = re.compile(r"^class \w+\(.*(?:DiscoverRunner|TextTestRunner)\b", re.MULTILINE)
-_ROOT_HOOK = re.compile(
+_PLUGINS = lazy_regex(r"pytest_plugins\b[^=\n]*=\s*([\[(][^\])]*|.*)")
+_DOTTED = lazy_regex(r"[\w.]+")
+_RUNNER_CLASS = lazy_regex(r"^class \w+\(.*(?:DiscoverRunner|TextTestRunner)\b", re.MULTILINE)
+_ROOT_HOOK = lazy_regex(
     r"^(?:before|after|setup|teardown)(?:Each)?\(.*\n(?:[ \t].*\n|\n)*|mochaHooks[\s\S]*",
     re.MULTILINE,
 )

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function, Step
 from spirolo.rules.flow import is_expected_to_raise, is_test_body
 from spirolo.rules.places import step_at
 
-_GLOBAL_OBJECT = re.compile(r"^(?:globalThis|global|window)\.(?=.)")
+_GLOBAL_OBJECT = lazy_regex(r"^(?:globalThis|global|window)\.(?=.)")
 _HOP_LIMIT = 8
 
 

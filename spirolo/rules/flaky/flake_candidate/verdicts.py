@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from spirolo.model.analysis import Related
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import THIS_FILE, ToolingMentions
 from spirolo.model.records import Language
 from spirolo.model.rule import Defect, Unsure
@@ -26,7 +27,7 @@ from spirolo.rules.flaky.flake_candidate.surroundings import (
 from spirolo.rules.titles import words
 
 _SHARES_A_PROCESS = frozenset({"mocha", "playwright"})
-_PLAIN_BASE = re.compile(r"(?:unittest|django|rest_framework|builtins|abc|typing)\.")
+_PLAIN_BASE = lazy_regex(r"(?:unittest|django|rest_framework|builtins|abc|typing)\.")
 _PLAIN_LIBRARIES = frozenset(
     {
         "asyncio", "builtins", "concurrent", "contextlib", "functools", "io", "multiprocessing",
@@ -35,7 +36,7 @@ _PLAIN_LIBRARIES = frozenset(
         "respx",
     }
 )  # fmt: skip
-_OWN_PROCESS = re.compile(r"--forked|--isolate\b|mark\.(?:forked|isolate)\b")
+_OWN_PROCESS = lazy_regex(r"--forked|--isolate\b|mark\.(?:forked|isolate)\b")
 _REMOVES = r"""(?:\bdel(?:ete)? [\w.]*env(?:iron)?[.\[]|environ\.pop\(|unsetenv\()["']?{}\b"""
 _SEEDS = {"set-order": "PYTHONHASHSEED", "unseeded-random": "randomly-seed"}
 _SEED_HOMES = ("tox.ini", "noxfile.py", "pyproject.toml", "setup.cfg", "pytest.ini")

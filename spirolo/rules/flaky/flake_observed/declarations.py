@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from functools import cached_property
 
 from spirolo.model.analysis import ListedTest
 from spirolo.model.observed import RecordedTest
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.layout import language_of
 
-_SEPARATOR = re.compile("\\s+(?:[>\u203a]\\s+)?")
-_PLACEHOLDER = re.compile(r"%[sdifjop#$]|\$\{[^}]*\}|\$[\w.#]+")
-_PROJECT = re.compile(r"^\[[^\]]*\] ")
+_SEPARATOR = lazy_regex("\\s+(?:[>\u203a]\\s+)?")
+_PLACEHOLDER = lazy_regex(r"%[sdifjop#$]|\$\{[^}]*\}|\$[\w.#]+")
+_PROJECT = lazy_regex(r"^\[[^\]]*\] ")
 
 
 def title_of(test: RecordedTest) -> str:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import packages
 from spirolo.project.files import folder_of
 from spirolo.project.javascript_aliases import Aliases
@@ -18,19 +19,19 @@ from spirolo.project.survey import Survey
 from spirolo.rules.health.untested_hotspot import sources
 from spirolo.rules.health.untested_hotspot.links import Lead, Links, holds
 
-_PATH_IN_STRING = re.compile(
+_PATH_IN_STRING = lazy_regex(
     r"""["'`](?<!from .)(\.\.?/[^"'`\s$*?]*|[\w@/.-]+\.[cm]?[jt]sx?(?=["'`?]))"""
 )
-_MOCKED = re.compile(r"""(?:[mM]ock|proxyquire|rewire|esmock|Module)\(\s*["'`]([^"'`\n]+)["'`]""")
-_COMPUTED = re.compile(
+_MOCKED = lazy_regex(r"""(?:[mM]ock|proxyquire|rewire|esmock|Module)\(\s*["'`]([^"'`\n]+)["'`]""")
+_COMPUTED = lazy_regex(
     r"""(?<![\w$.])(?:import|require)\(\s*(?:/\*.*?\*/\s*)?(?![\s"')]|`[^$`]*`)(?:`(\.[^$`]*))?"""
     r"""|(?:import\.meta\.glob\w*|require\.context)(?:<[^(]*>)?\([\s\[]*(?:["'`](\.[^*"'`{]*))?"""
     r"""|(?<![\w$.])(?:import|require)\(\s*["'](\.[^"']*)["']\s*\+"""
 )
-_LISTS_FILES = re.compile(r"readdir|glob", re.IGNORECASE)
-_BUILT = re.compile(r"(?:^|/)(?:dist|build|out|bundle|lib|esm|cjs)(?:/|$)")
-_COMMITTED_BUILD = re.compile(r"(?:^|/)dist/")
-_PROGRAM = re.compile(
+_LISTS_FILES = lazy_regex(r"readdir|glob", re.IGNORECASE)
+_BUILT = lazy_regex(r"(?:^|/)(?:dist|build|out|bundle|lib|esm|cjs)(?:/|$)")
+_COMMITTED_BUILD = lazy_regex(r"(?:^|/)dist/")
+_PROGRAM = lazy_regex(
     r"(?:src/|source/|lib/)?(?:(?:index|main|cli|server|app|worker)(?:/index)?\.\w+$"
     r"|(?:bin|pages|routes|commands)/|app/(?:.*/)?(?:page|route|layout)\.)"
 )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -10,6 +9,7 @@ from functools import cached_property
 from typing import ClassVar
 
 from spirolo.model.errors import UnreadableError
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import Files, folder_of
 from spirolo.project.survey import Survey
 from spirolo.rules.health.untested_hotspot import sources
@@ -17,7 +17,7 @@ from spirolo.rules.health.untested_hotspot import sources
 Lead = tuple[str, str]
 """A file that may be loaded, and why."""
 
-_ENDING = re.compile(r"(?:/(?:index|__init__))?(?:\.(?:py|[cm]?[jt]sx?|vue|svelte))?$")
+_ENDING = lazy_regex(r"(?:/(?:index|__init__))?(?:\.(?:py|[cm]?[jt]sx?|vue|svelte))?$")
 
 
 class Links(ABC):

@@ -2,35 +2,34 @@
 
 from __future__ import annotations
 
-import re
-
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import Files
 from spirolo.project.layout import JAVASCRIPT_SUFFIXES
 from spirolo.project.survey import Survey
 from spirolo.rules.health.untested_hotspot.links import holds, text_of
 
 _CODE = (".py", *JAVASCRIPT_SUFFIXES)
-_END_TO_END = re.compile(
+_END_TO_END = lazy_regex(
     r"(?:e2e|end[-_]to[-_]end|cypress/|\.maestro/).*\.(?:py|[cm]?[jt]sx?|sh|ya?ml)$"
     r"|(?:playwright|cypress|wdio|nightwatch|codecept)[\w.-]*\.conf(?:ig)?\.|\.(?:feature|robot)$"
     r"|\.storybook/(?:vitest|test-runner)|postman_collection"
 )
 _DRIVERS = ("selenium", "playwright", "puppeteer", "webdriverio", "splinter", "testcafe", "detox")
-_IMPORTS_A_DRIVER = re.compile(rf"""(?:from|import|require\()\s*['"]?@?(?:{"|".join(_DRIVERS)})""")
+_IMPORTS_A_DRIVER = lazy_regex(rf"""(?:from|import|require\()\s*['"]?@?(?:{"|".join(_DRIVERS)})""")
 _SIGNS_OF_A_START = (
     "process", "Process", "exec", "spawn", "system(", "pexpect", "runpy", "tdio", "pytester",
     "script_runner", "testcontainers", "compose", "unstable_dev", "iniflare", "next/dist",
     "createBuilder",
 )  # fmt: skip
-_STARTS = re.compile(
+_STARTS = lazy_regex(
     r"subprocess\.(?:run|Popen|call|check_\w+)\((?!\s*\[\s*.git\b)|create_subprocess_\w+\("
     r"|from subprocess import|os\.system\(|pexpect|runpy|stdio_client\(|pytester|script_runner"
     r"|(?<![.\w])(?:spawn|exec|execFile|fork)(?:Sync|Async)?\((?!\s*.git\b)|promisify\(exec"
     r"|(?:child_?[pP]rocess|cp|pty)\.(?:spawn|exec|fork)\w*\(|execa|tinyexec|StdioClientTransport\("
     r"|testcontainers|docker[- ]compose|unstable_dev|[mM]iniflare|next/dist/server|createBuilder\("
 )
-_CALLS_A_SERVER = re.compile(r"(?:localhost|127\.0\.0\.1):\d")
-_AGAINST_A_SERVER = re.compile(r"integration|smoke|acceptance|functional|system|live")
+_CALLS_A_SERVER = lazy_regex(r"(?:localhost|127\.0\.0\.1):\d")
+_AGAINST_A_SERVER = lazy_regex(r"integration|smoke|acceptance|functional|system|live")
 
 
 def end_to_end_suite(survey: Survey) -> str:

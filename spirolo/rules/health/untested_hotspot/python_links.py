@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import folder_of, folders_above
 from spirolo.project.python_loads import Import, imports_in
 from spirolo.project.python_standard import is_standard
@@ -13,32 +14,32 @@ from spirolo.project.survey import Survey
 from spirolo.rules.health.untested_hotspot import sources
 from spirolo.rules.health.untested_hotspot.links import Lead, Links, holds, name_of
 
-_NAME_IN_STRING = re.compile(r"""["']([\w./-]*[./:][\w./:-]*)(?:["'{%])""")
-_WORD_IN_STRING = re.compile(r"""["'](\w+)["']""")
-_DOTTED = re.compile(r"\b[A-Za-z_]\w*(?:\.\w+)+|\b\w+(?=:[A-Za-z_])")
+_NAME_IN_STRING = lazy_regex(r"""["']([\w./-]*[./:][\w./:-]*)(?:["'{%])""")
+_WORD_IN_STRING = lazy_regex(r"""["'](\w+)["']""")
+_DOTTED = lazy_regex(r"\b[A-Za-z_]\w*(?:\.\w+)+|\b\w+(?=:[A-Za-z_])")
 _IMPORTERS = (
     "import_module(", "__import__(", "import_string(", "import_object(", "load_object(",
     "symbol_by_name(",
 )  # fmt: skip
-_PLAIN_NAME = re.compile(r"""\s*["'][\w.]+["']\s*[,)]""")
+_PLAIN_NAME = lazy_regex(r"""\s*["'][\w.]+["']\s*[,)]""")
 _LOADERS = (
     "spec_from_file_location(", "SourceFileLoader(", "pkgutil.resolve", "iter_modules(",
     "autodiscover", "lazy_loader",
 )  # fmt: skip
 _LISTERS = ("iter_modules(", "listdir(", "glob(", "iterdir(", "os.walk(")
 _PACKAGE_WALKERS = ("walk_packages(", "config.scan(", "venusian", "find_modules(")
-_CONSOLE_SCRIPTS = re.compile(
+_CONSOLE_SCRIPTS = lazy_regex(
     r"^\[(?:project|tool\.poetry)\.(?:gui-)?scripts\]\n(?:(?!\[).*\n?)*", re.MULTILINE
 )
-_ENTRY_POINT = re.compile(
+_ENTRY_POINT = lazy_regex(
     r"""=\s*["']?([A-Za-z_][\w.]*)(?::[\w.]+|(?<=\w)["']?\s*,?$)""", re.MULTILINE
 )
-_PYTEST_PLUGIN = re.compile(r"-p[ \"',]+([\w.]+)")
-_DJANGO = re.compile(
+_PYTEST_PLUGIN = lazy_regex(r"-p[ \"',]+([\w.]+)")
+_DJANGO = lazy_regex(
     r"(?:^|/)(?:models|admin|apps|urls|views|tasks|signals|checks|settings|wagtail_hooks|cms_\w+"
     r"|search_indexes|translation|rules|templatetags|management/commands|migrations)(?:\.py$|/)"
 )
-_SERVED = re.compile(r"(?:^|/)(?:__main__|wsgi|asgi|app|main|server)\.py$")
+_SERVED = lazy_regex(r"(?:^|/)(?:__main__|wsgi|asgi|app|main|server)\.py$")
 _SETTINGS = (".yaml", ".yml", ".json", ".ini", ".cfg", ".toml", ".zcml")
 
 

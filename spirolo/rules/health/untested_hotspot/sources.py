@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from collections import Counter
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import layout
 from spirolo.project.files import Files, folder_of
 
-_TEST_CODE = re.compile(
+_TEST_CODE = lazy_regex(
     r"(?:^|/)(?:conftest\.py$|__mocks__/|testing/|setup-?tests?\b|(?:jest|vitest|karma)[.-])",
     re.IGNORECASE,
 )
-_ASIDE = re.compile(
+_ASIDE = lazy_regex(
     r"(?:^|/)(?:\.[^/]+|_*(?:[\w.]+[-_])*(?:scripts?|examples?|samples?|demos?|docs?|migrations?"
     r"|bench|benchmarks?|generated|playground|sandbox|fixtures?|mocks?|stories|storybook|evals?)_*"
     r"|bin|build|dist|gen|vendor(?:ed)?|third[-_]party|website|cookbook|alembic|hack|tooling"
@@ -23,12 +24,12 @@ _ASIDE = re.compile(
     r"|_(?:pb2|pb2_grpc|generated)\.py$|test[-_]?(?:util|helper)|mockServiceWorker\.js$",
     re.IGNORECASE,
 )
-_PYTHON_TOKEN = re.compile(
+_PYTHON_TOKEN = lazy_regex(
     r"""\#[^\n]*|\"\"\".*?\"\"\"|'''.*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
     r"|\b(if|elif|for|while|except|and|or|case(?= [^\n=]*:\n))\b",
     re.DOTALL,
 )
-_JAVASCRIPT_TOKEN = re.compile(
+_JAVASCRIPT_TOKEN = lazy_regex(
     r"""//[^\n]*|/\*.*?\*/|`(?:[^`\\]|\\.)*`|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
     r"|(\b(?:if|for|while|catch)(?= ?\()|\bcase(?= [^\n]*:)|\bextends\b|&&|\|\||\?\?|\s\?\s)",
     re.DOTALL,

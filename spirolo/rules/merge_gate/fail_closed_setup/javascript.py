@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from spirolo.model.analysis import Related
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import packages
 from spirolo.project.files import folder_of
 from spirolo.project.runners.javascript import settings_for
@@ -22,11 +23,11 @@ if TYPE_CHECKING:
 _SPIES, _CONSOLE, _REQUESTS = "unrestored-spies", "console-errors", "unhandled-requests"
 _RUNNERS = ("jest", "vitest", "mocha")
 _SET_UP_KEYS = ("setupFilesAfterEnv", "setupFiles", "require")
-_FAILS_OR_RECORDS = re.compile(
+_FAILS_OR_RECORDS = lazy_regex(
     r"throw|exit|push|add\(|\+\+|[^=!<>]=[^=>]|(?<![.\w])(?!onConsoleLog)\w+\("
 )
-_HOOK = re.compile(r"\b(?:before|after)Each\(")
-_STRING = re.compile(r"'[^'\n]*'|\"[^\"\n]*\"")
+_HOOK = lazy_regex(r"\b(?:before|after)Each\(")
+_STRING = lazy_regex(r"'[^'\n]*'|\"[^\"\n]*\"")
 _UI_PACKAGES = ("react", "preact", "vue", "svelte", "solid-js", "@testing-library/", "@angular/")
 
 

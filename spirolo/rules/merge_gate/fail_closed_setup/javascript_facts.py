@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.rules.merge_gate.fail_closed_setup.gaps import in_code
 from spirolo.rules.mocking import MODULE_ENDING, TIMER_FUNCTION, fakes_every_call, module_stem
 
@@ -14,35 +15,35 @@ if TYPE_CHECKING:
     from spirolo.model.expressions import Expr
     from spirolo.model.source import SourceFile
 
-_SPY = re.compile(rb"s(?:pyOn|tub)\(")
+_SPY = lazy_regex(rb"s(?:pyOn|tub)\(")
 _UNDOES_SOME = (b"mockRestore", b"restore(", b"resetModules", b"isolateModules", b"using ")
-_RESTORES = re.compile(rb"restoreAllMocks|(?:sinon|[sS]andbox)\.restore\b")
-_RESETS = re.compile(rb"resetAllMocks")
-_OF_THE_CLOCK = re.compile(f"{TIMER_FUNCTION}|now")
-_ROOT_HOOK = re.compile(rb"^(?:after|before)Each\(", re.MULTILINE)
+_RESTORES = lazy_regex(rb"restoreAllMocks|(?:sinon|[sS]andbox)\.restore\b")
+_RESETS = lazy_regex(rb"resetAllMocks")
+_OF_THE_CLOCK = lazy_regex(f"{TIMER_FUNCTION}|now")
+_ROOT_HOOK = lazy_regex(rb"^(?:after|before)Each\(", re.MULTILINE)
 _UI_LIBRARIES = (b"@testing-library/", b"@vue/test-utils", b"vitest-browser-", b"enzyme")
 # Each starts with a fixed word, which makes the search quick.
-_RENDERS_JSX = (re.compile(rb"render(?!To)\w*\(\s*<[A-Z>]"), re.compile(rb"mount\w*\(\s*<[A-Z>]"))
+_RENDERS_JSX = (lazy_regex(rb"render(?!To)\w*\(\s*<[A-Z>]"), lazy_regex(rb"mount\w*\(\s*<[A-Z>]"))
 _RENDERS = tuple(map(re.compile, (rb"render\(", rb"mount\(", rb"shallowMount\(")))
-_TAKES_CONSOLE = re.compile(
+_TAKES_CONSOLE = lazy_regex(
     rb"""console(?:(?:\.error|\[[^\]]+\])?\s*=[^=]|(?: as \w+)?,\s*(?:["'`]error|\w|\{)"""
     rb"""|["'],|\.error\)?\.(?:mock|not|to))"""
 )
-_IMPORTS = re.compile(rb"""import ([^;"']*)["']([^"'\n]+)""")
-_OF_A_SERVER = re.compile(rb"[sS]erver|[mM]sw|MSW")
-_FAILS = re.compile(
+_IMPORTS = lazy_regex(rb"""import ([^;"']*)["']([^"'\n]+)""")
+_OF_A_SERVER = lazy_regex(rb"[sS]erver|[mM]sw|MSW")
+_FAILS = lazy_regex(
     rb"\bthrow\b|\b(?:expect(?!\.getState|\.extend)|assert|fail)\b|exitCode|process\.exit|\breject\("
 )
-_GUARD_LIBRARY = re.compile(
+_GUARD_LIBRARY = lazy_regex(
     rb"fail-?on-?console|console-fail-test|jest-console|(?:throw|fail)\w*Console", re.IGNORECASE
 )
-_LISTENS = re.compile(rb"listen\(")
-_SERVER_NAME = re.compile(r"server|msw|mock|api", re.IGNORECASE)
-_STRATEGY = re.compile(r"onUnhandled(?:Request|Frame)\b\s*:?\s*(.*)", re.DOTALL)
-_LETS_THROUGH = re.compile(r"""["'`](warn|bypass)["'`]""")
-_REJECTS = re.compile(r"""^["'`]error|\bthrow\b|(?<!console)\.error\(""")
-_ONLY_LOGS = re.compile(r"\(?[\w\s,]*\)?\s*(=>)?\s*\{\s*(console\.\w+\([^;]*?\);?\s*)?\}[\s,]*\}$")
-_CATCHES_EVERY_REQUEST = re.compile(
+_LISTENS = lazy_regex(rb"listen\(")
+_SERVER_NAME = lazy_regex(r"server|msw|mock|api", re.IGNORECASE)
+_STRATEGY = lazy_regex(r"onUnhandled(?:Request|Frame)\b\s*:?\s*(.*)", re.DOTALL)
+_LETS_THROUGH = lazy_regex(r"""["'`](warn|bypass)["'`]""")
+_REJECTS = lazy_regex(r"""^["'`]error|\bthrow\b|(?<!console)\.error\(""")
+_ONLY_LOGS = lazy_regex(r"\(?[\w\s,]*\)?\s*(=>)?\s*\{\s*(console\.\w+\([^;]*?\);?\s*)?\}[\s,]*\}$")
+_CATCHES_EVERY_REQUEST = lazy_regex(
     rb"""request:unhandled|disableNetConnect|(?:http|rest)\.\w+\(\s*(?:["'`]\*+["'`]|/\.[*+]/)"""
 )
 

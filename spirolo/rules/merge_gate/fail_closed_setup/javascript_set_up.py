@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import layout
 from spirolo.rules.merge_gate.fail_closed_setup.gaps import ID, Guard, strongest
 from spirolo.rules.merge_gate.fail_closed_setup.javascript_facts import Facts
@@ -15,23 +16,23 @@ if TYPE_CHECKING:
     from spirolo.project.runners.javascript_settings import Settings
     from spirolo.project.survey import Survey
 
-_IMPORT = re.compile(
+_IMPORT = lazy_regex(
     r"""^(?![ \t]*(?://|\*|import type\b))"""
     r""".*?\b(?:from|import|require)\s*\(?\s*["']([^"'\n]+)["']""",
     re.MULTILINE,
 )
 # They add matchers, polyfills, compilers or mocks of one library.
-_CLOSES_NO_GAP = re.compile(
+_CLOSES_NO_GAP = lazy_regex(
     r"testing-library|polyfill|core-js|regenerator|reflect-metadata|dotenv|fetch|canvas|indexeddb"
     r"|jest-(extended|styled|axe|date-mock|localstorage|enzyme|expect-message|chain)|web-worker"
     r"|register|^(ts-node|tsx|esm|should|chai|raf|jsdom-global)\b|gesture-handler|vitest-browser-"
 )
-_MAY_SET_UP = re.compile(
+_MAY_SET_UP = lazy_regex(
     r"(?:^|[/@-])(?:setup|preset|test-?(?:ing-)?(?:utils|config|helpers))", re.I
 )
-_GUARDS_CONSOLE = re.compile(r"fail-on-console|console-fail-test|jest-console")
-_PLAIN_ENVIRONMENT = re.compile(r"node|jsdom|happy-dom|edge-runtime")
-_NEVER_SETS_UP = re.compile(r"react-dom/|@vue/|jest-preset-angular|@babel/|ts-jest")
+_GUARDS_CONSOLE = lazy_regex(r"fail-on-console|console-fail-test|jest-console")
+_PLAIN_ENVIRONMENT = lazy_regex(r"node|jsdom|happy-dom|edge-runtime")
+_NEVER_SETS_UP = lazy_regex(r"react-dom/|@vue/|jest-preset-angular|@babel/|ts-jest")
 _MAX_FILES = 60
 
 

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from spirolo.model.analysis import Related
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.pytest_config import PytestConfig
 from spirolo.rules.merge_gate.fail_closed_setup.gaps import ID, Gap, Gaps, Guard, in_code, strongest
 from spirolo.rules.merge_gate.fail_closed_setup.pytest_options import Options
@@ -26,27 +27,27 @@ _NOT_ITS_OWN = (
     "|no_cover|httpx_mock|(?:en|dis)able_socket|allow_hosts|limit_memory|limit_leaks|thread_unsafe"
     "|parallel_threads|gen_test|mpl_image_compare|celery|requests_mock|datafiles|env"
 )
-_OWN_MARK = re.compile(rb"mark\.(?!(?:%s)\b)([a-zA-Z]\w*)" % _NOT_ITS_OWN.encode())
-_OWN_FILTER = re.compile(rb"""pytestmark\b[^=]*=[^=]*filterwarnings\(\s*["']error""")
+_OWN_MARK = lazy_regex(rb"mark\.(?!(?:%s)\b)([a-zA-Z]\w*)" % _NOT_ITS_OWN.encode())
+_OWN_FILTER = lazy_regex(rb"""pytestmark\b[^=]*=[^=]*filterwarnings\(\s*["']error""")
 _MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py", "tox.ini", "requirements.txt")
 _TOOLING = ("tox.ini", "noxfile.py", "Makefile", "justfile", "Justfile", "tasks.py", "hatch.toml")
 _WARNINGS_AS_ERRORS = r"""(?:-W|PYTHONWARNINGS)["',:= ]*error(?!:+(?:Pending)?Deprecation)"""
 _IN_A_COMMAND = {
-    _MARKS: re.compile(rf"--strict-markers|{_WARNINGS_AS_ERRORS}"),
-    _COROUTINES: re.compile(_WARNINGS_AS_ERRORS),
+    _MARKS: lazy_regex(rf"--strict-markers|{_WARNINGS_AS_ERRORS}"),
+    _COROUTINES: lazy_regex(_WARNINGS_AS_ERRORS),
 }
 _FILTER_IN_CODE = (
     r"""(?:filterwarnings|simplefilter)["']?[(,]\s*(?:action=)?["']error(?:["']\s*,?\s*\)"""
     r"""|[^\n]*(?:Runtime|Pytest\w*|\b)Warning)"""
 )
 _IN_A_PLUGIN = {
-    _MARKS: re.compile(rf"""strict[_-]markers|getini\(["']markers|{_FILTER_IN_CODE}"""),
+    _MARKS: lazy_regex(rf"""strict[_-]markers|getini\(["']markers|{_FILTER_IN_CODE}"""),
     # aiohttp's plugin fails a test on any `RuntimeWarning`.
-    _COROUTINES: re.compile(
+    _COROUTINES: lazy_regex(
         rf"never awaited|unraisablehook|aiohttp\.pytest_plugin|{_FILTER_IN_CODE}"
     ),
 }
-_PLUGIN_LIST = re.compile(r"^pytest_plugins\b[^=\n]*=\s*([\[(][^\])]*|.*)", re.MULTILINE)
+_PLUGIN_LIST = lazy_regex(r"^pytest_plugins\b[^=\n]*=\s*([\[(][^\])]*|.*)", re.MULTILINE)
 
 
 class Facts(NamedTuple):

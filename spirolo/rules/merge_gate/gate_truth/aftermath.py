@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from spirolo.model.analysis import Related
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.ci.jobs import Results, Step
 from spirolo.project.files import Files
 from spirolo.project.launches import Launches
@@ -16,22 +17,22 @@ from spirolo.rules.merge_gate.gate_truth import intent, written
 from spirolo.rules.merge_gate.gate_truth.fates import Fate
 
 Sequel = Literal["fails", "may-fail", "passes"]
-_JUDGES_REPORTS = re.compile(
+_JUDGES_REPORTS = lazy_regex(
     r"test-report|test-result|junit|ctrf|pytest-results|publish-.*test|trunk-io"
 )
-_FAILS_BY_DEFAULT = re.compile(
+_FAILS_BY_DEFAULT = lazy_regex(
     r"dorny/test-reporter|publish-unit-test-result|junit-report|trunk-io"
 )
-_READS_RESULTS = re.compile(
+_READS_RESULTS = lazy_regex(
     r"junit|result|report|summar|fail|status|exit[\W_]?code|outcome|verdict|verif|check|compar"
     r"|gate|\.(xml|log|json|txt|out|tap)\b",
     re.IGNORECASE,
 )
-_KEEPS_A_NOTE = re.compile(r"GITHUB_(ENV|OUTPUT)|::set-output|\btouch\b|\$\?|PIPESTATUS")
-_MERGES_REPORTS = re.compile(r"--merge-?reports", re.IGNORECASE)
-_SCRIPT_CAN_FAIL = re.compile(r"setFailed|\bthrow\b|\bexit\(|createCommitStatus|checks\.create")
-_ONLY_TELLS = re.compile(r"comment|slack|discord|notif|mail|upload|github-script")
-_CAN_FAIL = re.compile(r"\bexit +[1-9$\"]|setFailed")
+_KEEPS_A_NOTE = lazy_regex(r"GITHUB_(ENV|OUTPUT)|::set-output|\btouch\b|\$\?|PIPESTATUS")
+_MERGES_REPORTS = lazy_regex(r"--merge-?reports", re.IGNORECASE)
+_SCRIPT_CAN_FAIL = lazy_regex(r"setFailed|\bthrow\b|\bexit\(|createCommitStatus|checks\.create")
+_ONLY_TELLS = lazy_regex(r"comment|slack|discord|notif|mail|upload|github-script")
+_CAN_FAIL = lazy_regex(r"\bexit +[1-9$\"]|setFailed")
 
 
 def of(fate: Fate, project: Project) -> Sequel:

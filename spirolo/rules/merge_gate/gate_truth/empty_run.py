@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from spirolo.model.commands import RunnerCall
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Defect, Surveyed
 from spirolo.project import layout
 from spirolo.project.project import Project
@@ -15,7 +15,7 @@ from spirolo.rules.merge_gate.gate_truth.fates import Fate
 
 _RUNNERS = ("jest", "vitest", "playwright")
 # CI may build what the filter names.
-_BUILD_OUTPUT = re.compile(r"(?<![a-z])(dist|build|out|lib|te?mp|generated|compiled)(?![a-z])")
+_BUILD_OUTPUT = lazy_regex(r"(?<![a-z])(dist|build|out|lib|te?mp|generated|compiled)(?![a-z])")
 
 
 def find(survey: Survey, every: list[Fate]) -> Iterator[Surveyed]:

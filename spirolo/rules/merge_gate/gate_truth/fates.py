@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from spirolo.model.commands import RunnerCall
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.ci import gitlab
 from spirolo.project.ci.jobs import Tolerance
 from spirolo.project.launches import Launches, Trace, identity
@@ -16,13 +17,13 @@ from spirolo.project.project import Project
 from spirolo.project.shell.scenario import Loss, Scenario, explore
 
 _WAYS_TRIED = 6
-_OPERATOR = re.compile(r"[|;&$!`]|(?i:exit-?code|pass-on)")
-_PASSIVE_FILTER = re.compile(
+_OPERATOR = lazy_regex(r"[|;&$!`]|(?i:exit-?code|pass-on)")
+_PASSIVE_FILTER = lazy_regex(
     r"^\S*\b(tee|tail|head|cat|sed|sort|uniq|tr|cut|wc|ts|less|more|true|while)\b"
     r"|coveralls|codecov|pino|bunyan"
 )
-_ENDS_THE_SCRIPT = re.compile(r"[\s({]*(\w*(die|fail|abort|fatal|error|exit_)\w*(\s|$)|kill.*\$\$)")
-_RELIES_ON_SUCCESS = re.compile(
+_ENDS_THE_SCRIPT = lazy_regex(r"[\s({]*(\w*(die|fail|abort|fatal|error|exit_)\w*(\s|$)|kill.*\$\$)")
+_RELIES_ON_SUCCESS = lazy_regex(
     r"deploy|publish|release|ship|merge(?!.*(report|cov))|gate|required|success|pass|green",
     re.IGNORECASE,
 )

@@ -6,12 +6,13 @@ import re
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import RunnerCall
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import Files
 from spirolo.project.survey import Survey
 from spirolo.rules.merge_gate.gate_truth import suites, written
 from spirolo.rules.merge_gate.gate_truth.fates import Fate
 
-_SAID_TO_BE_SOFT = re.compile(
+_SAID_TO_BE_SOFT = lazy_regex(
     r"""nightly|experimental|canary|unstable|bleeding|pre-?release
     |allow\w*[\W_]*(\w+\ ){0,3}fail|(can|may|might|ok\ to|expected\ to)[\W_]*fail|soft[\W_]*fail
     |(non|not)[\W_]*(blocking|fatal|critical|gating|required)|optional|informational|advisory
@@ -22,15 +23,15 @@ _SAID_TO_BE_SOFT = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 # The run is for something other than a verdict on this change.
-_OTHER_PURPOSE = re.compile(
+_OTHER_PURPOSE = lazy_regex(
     r"""upstream|downstream|ecosystem|bench|(?<![a-z])perf(ormance)?(?![a-z])|profil(e|ing)\b
     |durations|timings|baseline|base[\W_]branch|warm|debug|diagnos|badge
     |(update|generate|record)[\w\s-]*(snapshot|screenshot|cassette)|snapshot[\W_]*update""",
     re.IGNORECASE | re.VERBOSE,
 )
-_OCCASION = re.compile(r"==\W*(schedule|workflow_dispatch)")
-_REWRITES_SNAPSHOTS = re.compile(r"-u$|--update(-?[sS]napshots?)?(=|$)|--snapshot-update")
-_FILTERS = re.compile(
+_OCCASION = lazy_regex(r"==\W*(schedule|workflow_dispatch)")
+_REWRITES_SNAPSHOTS = lazy_regex(r"-u$|--update(-?[sS]napshots?)?(=|$)|--snapshot-update")
+_FILTERS = lazy_regex(
     r"-[kmtg]$|--(grep|testNamePattern|project|selectProjects|tag|exclude-tag|deselect)\b"
 )
 # Nobody writes these to make a run soft.

@@ -9,41 +9,42 @@ from typing import NamedTuple
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import RunnerCall
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import Language
 from spirolo.project import packages
 from spirolo.project.files import Files, folders_above, section
 from spirolo.project.project import Project
 from spirolo.rules.merge_gate.gate_truth import suites, written
 
-_DESCRIBED_AS_AN_AID = re.compile(
+_DESCRIBED_AS_AN_AID = lazy_regex(
     r"""\bdescription"?\s*[=:]\s*["'][^"\n]*\b(bench\w*|eval(s|uation\w*)?|examples?|demos?|samples?
     |internal|deprecated|legacy|prototype|experimental|scripts|playground
     |(dev\w*|build)\ ?tool\w*)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-_PYTHON_EXCLUSION = re.compile(r"norecursedirs\s*=\s*(\[[^\]]*|.*(\n[ \t]+.*)*)|--ignore\S* ?\S*")
-_JAVASCRIPT_EXCLUSION = re.compile(r"\b(testPathIgnorePatterns|exclude|ignore)\W+\[[^\]]*")
-_BARRED_MEMBER = re.compile(r"""["']![^"'\n]+""")
+_PYTHON_EXCLUSION = lazy_regex(r"norecursedirs\s*=\s*(\[[^\]]*|.*(\n[ \t]+.*)*)|--ignore\S* ?\S*")
+_JAVASCRIPT_EXCLUSION = lazy_regex(r"\b(testPathIgnorePatterns|exclude|ignore)\W+\[[^\]]*")
+_BARRED_MEMBER = lazy_regex(r"""["']![^"'\n]+""")
 _TEST_COMMANDS = {
-    "python": re.compile(r"\s*(- )?(run: )?(cd \S+ && )?(\w+ run |python\S* -m )?(pytest|tox)\b"),
-    "javascript": re.compile(
+    "python": lazy_regex(r"\s*(- )?(run: )?(cd \S+ && )?(\w+ run |python\S* -m )?(pytest|tox)\b"),
+    "javascript": lazy_regex(
         r"\s*(- )?(run: )?(cd \S+ && )?(npm|yarn|pnpm|bun|npx) .*(test|jest|mocha)"
     ),
 }
-_NOT_IN_CI = re.compile(
+_NOT_IN_CI = lazy_regex(
     r"(\bnot|n't|never|\bno|excluded|skipped|disabled|outside)\b[^.\n]{0,40}\bCI\b"
     r"|\bCI\b[^.\n]{0,20}(not|n't|never|skips)\b|tests[^.\n]{0,30}(manually|by hand)",
     re.IGNORECASE,
 )
 _SENTENCE = 150
 _GUIDES = ("README.md", "README.rst", "TESTING.md", "CONTRIBUTING.md", "AGENTS.md", "CLAUDE.md")
-_NEEDS_MORE = re.compile(
+_NEEDS_MORE = lazy_regex(
     r"mark\.(integration|e2e|slow|live|network|gpu|manual)|testcontainers|\bselenium\b|puppeteer"
     r"|(?i:skip(if|unless))\W[^\n]*\n?[^\n]*(environ|getenv|process\.env)|\bload_dotenv\("
     r"|(environ\[|getenv\(|environ\.get\()\W\w*(KEY|TOKEN|SECRET)\W+$",
     re.MULTILINE,
 )
-_USUAL_CONFIG = re.compile(r"((jest|vitest)[.-])?(unit[.-])?(config|jest|vitest)[.-](unit\.)?\w+")
+_USUAL_CONFIG = lazy_regex(r"((jest|vitest)[.-])?(unit[.-])?(config|jest|vitest)[.-](unit\.)?\w+")
 
 
 class Suite(NamedTuple):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Defect, Surveyed, Unsure
 from spirolo.project.ci.jobs import Job, Results, Step
 from spirolo.project.launches import Launches
@@ -13,23 +14,23 @@ from spirolo.project.survey import Survey
 from spirolo.rules.merge_gate.gate_truth import aftermath, intent, written
 from spirolo.rules.merge_gate.gate_truth.fates import Fate
 
-_NAMED_AS_A_GATE = re.compile(
+_NAMED_AS_A_GATE = lazy_regex(
     r"(?<![a-z])(gate\w*|required|success\w*|succeeded|pass\w*|green|ok|mergeable)(?![a-z])"
     r"|branch.protection|ready.to.merge",
     re.IGNORECASE,
 )
-_NAMED_AS_A_SUMMARY = re.compile(
+_NAMED_AS_A_SUMMARY = lazy_regex(
     r"(?<![a-z])(all|ci|tests?|status|checks?|done|complete\w*|conclusion|results?|finish\w*)"
     r"(?![a-z])",
     re.IGNORECASE,
 )
-_SAID_TO_BE_REQUIRED = re.compile(r"required|branch.protection|ruleset", re.IGNORECASE)
-_HAS_ANOTHER_JOB = re.compile(
+_SAID_TO_BE_REQUIRED = lazy_regex(r"required|branch.protection|ruleset", re.IGNORECASE)
+_HAS_ANOTHER_JOB = lazy_regex(
     r"notif|slack|comment|report|deploy|release|publish|clean|skip|badge", re.IGNORECASE
 )
-_FOR_SOME_RUNS = re.compile(r"outputs|github\.(ref|actor|head_ref)|push|schedule|inputs|label")
-_IDLE_ACTION = re.compile(r"actions/checkout|harden-runner|alls-green")
-_JUDGING_ACTION = re.compile(r"workflow-conclusion|required-check|status-check|needs")
+_FOR_SOME_RUNS = lazy_regex(r"outputs|github\.(ref|actor|head_ref)|push|schedule|inputs|label")
+_IDLE_ACTION = lazy_regex(r"actions/checkout|harden-runner|alls-green")
+_JUDGING_ACTION = lazy_regex(r"workflow-conclusion|required-check|status-check|needs")
 _PLUMBING = ("jq", "grep", "cat", "tee", "sleep", "date", "tr", "sed")
 
 

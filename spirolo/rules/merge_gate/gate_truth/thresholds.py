@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN, RunnerCall
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Defect, Surveyed, Unsure
 from spirolo.project import layout
 from spirolo.project.ci.jobs import Results
@@ -48,11 +49,11 @@ _TOOLS = {
     },
     "Stryker": _Tool(r"stryker", "Run `stryker run` in CI."),
 }
-_ASKS_FOR_COVERAGE = re.compile(r"--cov(erage)?\b")
-_MAY_MEASURE = re.compile(r"(?<![a-z])cov(er|erage)?(?![a-z])", re.IGNORECASE)
-_COMPUTED_FILTER = re.compile(rf"(--scope|--filter|--workspace|-F|-w)[ =]\S*[${UNKNOWN}]")
-_SWITCHED_OFF = re.compile(r"--no-cov|--(collect-?)?coverage(\.enabled)?=false", re.IGNORECASE)
-_SAID_TO_BE_LOCAL = re.compile(r"local|not enforced|informational|advisory|\bCI\b", re.IGNORECASE)
+_ASKS_FOR_COVERAGE = lazy_regex(r"--cov(erage)?\b")
+_MAY_MEASURE = lazy_regex(r"(?<![a-z])cov(er|erage)?(?![a-z])", re.IGNORECASE)
+_COMPUTED_FILTER = lazy_regex(rf"(--scope|--filter|--workspace|-F|-w)[ =]\S*[${UNKNOWN}]")
+_SWITCHED_OFF = lazy_regex(r"--no-cov|--(collect-?)?coverage(\.enabled)?=false", re.IGNORECASE)
+_SAID_TO_BE_LOCAL = lazy_regex(r"local|not enforced|informational|advisory|\bCI\b", re.IGNORECASE)
 
 
 def find(survey: Survey, every: list[Fate]) -> Iterator[Surveyed]:

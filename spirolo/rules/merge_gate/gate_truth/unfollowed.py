@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from spirolo.model.analysis import Related
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import Language
 from spirolo.model.rule import Unsure
 from spirolo.project import layout
@@ -13,26 +14,26 @@ from spirolo.project.files import Files, folder_of
 from spirolo.project.launches import Launches
 from spirolo.project.project import Project
 
-_RUNS_OTHER_TESTS = re.compile(r"cypress|e2e|smoke|bench|(?<![a-z])perf(?![a-z])", re.IGNORECASE)
+_RUNS_OTHER_TESTS = lazy_regex(r"cypress|e2e|smoke|bench|(?<![a-z])perf(?![a-z])", re.IGNORECASE)
 # For each language: the other's tools, the files that they read, and how those would start tests.
 _FOREIGN = {
     "python": (
-        re.compile(r"(\w+=\S+ )*(npx )?(node|tsx|ts-node|deno|bun|gulp|grunt) "),
+        lazy_regex(r"(\w+=\S+ )*(npx )?(node|tsx|ts-node|deno|bun|gulp|grunt) "),
         (*layout.JAVASCRIPT_SUFFIXES, "package.json"),
-        re.compile(r"(?<!\.)\b(pytest|unittest|tox|nox|hatch)\b|test\w*\.py\b|manage\.py"),
+        lazy_regex(r"(?<!\.)\b(pytest|unittest|tox|nox|hatch)\b|test\w*\.py\b|manage\.py"),
     ),
     "javascript": (
-        re.compile(r"((uv|poetry|pipenv) run )?python[\d.]* |uses pypa/cibuildwheel"),
+        lazy_regex(r"((uv|poetry|pipenv) run )?python[\d.]* |uses pypa/cibuildwheel"),
         (".py", ".toml", ".cfg", ".ini"),
-        re.compile(r"\b(npm|npx|yarn|pnpm|bun|vitest|jest|mocha)\b"),
+        lazy_regex(r"\b(npm|npx|yarn|pnpm|bun|vitest|jest|mocha)\b"),
     ),
 }
-_LEAVES_ITS_PACKAGE = re.compile(
+_LEAVES_ITS_PACKAGE = lazy_regex(
     r"\.\./|\.\.(?!\S)|\$|--(prefix|cwd|dir|filter|workspace|root)| -[wrCF]\b"
     r"|\b(cd|turbo|nx|lerna|workspaces?|docker)\b"
 )
-_HARNESS = re.compile(r"\b(?:python[\d.]* (?:-m )?|node |tsx )(?:\./)?(tests?[./][\w./-]+)")
-_STARTS_PROGRAMS = re.compile(r"subprocess|os\.system|pytest|unittest|child_process|execa|\bzx\b")
+_HARNESS = lazy_regex(r"\b(?:python[\d.]* (?:-m )?|node |tsx )(?:\./)?(tests?[./][\w./-]+)")
+_STARTS_PROGRAMS = lazy_regex(r"subprocess|os\.system|pytest|unittest|child_process|execa|\bzx\b")
 
 
 def listed(launches: Launches) -> Iterator[Unsure]:

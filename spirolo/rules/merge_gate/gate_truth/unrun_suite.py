@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import RunnerCall
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Defect, Surveyed, Unsure
 from spirolo.model.wording import counted
 from spirolo.project.files import folder_of, folders_above
@@ -17,7 +18,7 @@ from spirolo.rules.merge_gate.gate_truth.fates import Fate
 from spirolo.rules.merge_gate.gate_truth.left_out import Suite
 
 # Such tests are not the product's, or need what CI may not have.
-_KEPT_OUT_OF_CI = re.compile(
+_KEPT_OUT_OF_CI = lazy_regex(
     r"""example|sample|demo|template|playground|sandbox|cookbook|tutorial|scaffold|generators?/
     |bench|manual|smoke|legacy|deprecated|archive|experiment|vendor|third.?party|contrib/
     |e2e|end.?to.?end|integ|acceptance|functional|browser|playwright|selenium|visual|storybook
@@ -26,9 +27,9 @@ _KEPT_OUT_OF_CI = re.compile(
     |scripts?|tools?|int|it)(?![a-z])""",
     re.IGNORECASE | re.VERBOSE,
 )
-_SAID_TO_BE_LOCAL = re.compile(r"manual|by hand|locally|opt-in|\bCI\b", re.IGNORECASE)
+_SAID_TO_BE_LOCAL = lazy_regex(r"manual|by hand|locally|opt-in|\bCI\b", re.IGNORECASE)
 _DRIVE_A_BROWSER = ("playwright", "cypress", "testcafe", "wdio")
-_TEST_FOLDER = re.compile(r"(^|/)(tests?|__tests__|specs?)/")
+_TEST_FOLDER = lazy_regex(r"(^|/)(tests?|__tests__|specs?)/")
 
 
 def find(survey: Survey, every: list[Fate]) -> Iterator[Surveyed]:

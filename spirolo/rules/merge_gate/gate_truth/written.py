@@ -6,11 +6,12 @@ import re
 from itertools import takewhile
 
 from spirolo.model.analysis import Related
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import Files
 
-_COMMENT = re.compile(r"(?:^|\s)(?:#|//)(.*)", re.MULTILINE)
-_REMARK = re.compile(r"(?:(?<!\S)#|\becho )(.*)")
-_COMMENT_LINE = re.compile(r"\s*(#|//|/?\*)")
+_COMMENT = lazy_regex(r"(?:^|\s)(?:#|//)(.*)", re.MULTILINE)
+_REMARK = lazy_regex(r"(?:(?<!\S)#|\becho )(.*)")
+_COMMENT_LINE = lazy_regex(r"\s*(#|//|/?\*)")
 
 
 def comments_at(place: Related, files: Files) -> str:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING
 
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.statements import Function
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 # These neither keep the function elsewhere nor run a coroutine for it.
-_INERT = re.compile(
+_INERT = lazy_regex(
     r"pytest\.mark\.|(unittest\.)?mock\.patch|unittest\.(skip|expectedFailure)"
     r"|django\.test\.(utils\.)?(override_settings|modify_settings|tag|skip)"
 )

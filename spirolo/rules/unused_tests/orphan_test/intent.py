@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from spirolo.model.analysis import Related
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import layout
 from spirolo.project.files import folder_of, folders_above
 from spirolo.project.text_search import TextSearch
@@ -15,47 +16,47 @@ from spirolo.rules import titles
 if TYPE_CHECKING:
     from spirolo.project.project import Project
 
-_SET_APART = re.compile(
+_SET_APART = lazy_regex(
     r"\b(examples?|samples?|demos?|docs?|documentation|tutorials?|cookbooks?|templates?|scaffolds?"
     r"|scripts?|manual|bench\w*|perf|performance|load|stress|evals?|live|playground|sandbox|scratch"
     r"|archived?|legacy|old|deprecated|disabled|skip(ped)?|wip|todo|backup|bak|experiments?|skills?"
     r"|mocks?|typings?|typetests?|type tests?|types tests?|typecheck\w*|mypy|pyright|tsd|dtslint)\b"
 )
-_CHECKS = re.compile(r"\b(assert|expect\(|raises\(|should\b)")
-_OF_TYPES = re.compile(r"\b(expectTypeOf|expectType|assertType|assert_type|reveal_type)\b")
-_RUN_BY_HAND = re.compile(
+_CHECKS = lazy_regex(r"\b(assert|expect\(|raises\(|should\b)")
+_OF_TYPES = lazy_regex(r"\b(expectTypeOf|expectType|assertType|assert_type|reveal_type)\b")
+_RUN_BY_HAND = lazy_regex(
     r"^#!|__main__\W+:\s*(?!\s|(unittest|pytest)\.main\(\)|import unittest)"
     r"|(?i:manually|by hand|\bto run\b|\brun (it|this|these|with|via|using)\b|\busage:)"
 )
-_EXCLUDES = re.compile(r"ignore|exclude|norecurse|deselect", re.IGNORECASE)
+_EXCLUDES = lazy_regex(r"ignore|exclude|norecurse|deselect", re.IGNORECASE)
 _OUTPUT_FOLDERS = frozenset({"build", "dist"})
 _IN_ANY_PATTERN = frozenset({"test", "tests", "spec", "src", "packages", "js", "ts", "tsx", "py"})
-_OTHER_COLLECTORS = re.compile(
+_OTHER_COLLECTORS = lazy_regex(
     r"pytest[-_](relaxed|describe)|(?<![\w:-])(django[-_]|py)?nose(2|tests)?(?![\w-])"
 )
-_COMMENT = re.compile(r"(?<!\S)#.*")
-_REQUIREMENTS = re.compile(
+_COMMENT = lazy_regex(r"(?<!\S)#.*")
+_REQUIREMENTS = lazy_regex(
     r"requirements[^/]*(/[^/]*)?\.(txt|in)$|(pyproject\.toml|setup\.(py|cfg)|tox\.ini)$"
 )
 _LISTS_FILES = ("readdir", "glob(", "glob.", "globSync", "require.context", "listdir", "pkgutil")
-_LOADS_FILES = re.compile(
+_LOADS_FILES = lazy_regex(
     r"require\.context|import\.meta\.glob|import_module\(|__import__\(|\b(require|import)\(\s*[\w`]"
     r"|\b(require|import)\(['\"][^'\"]*['\"] *\+"
 )
 # To import a Python module runs none of its tests.
-_TAKES_TESTS = re.compile(
+_TAKES_TESTS = lazy_regex(
     r"load_?[tT]ests|TestSuite|makeSuite|FunctionTestCase|(globals|locals)\(\)|pytest\.main"
     r"|pytest_(py)?collect|issubclass\(.*Test|setattr\(sys\.modules|[\"'][*^_]*[tT]ests?[_*]*(\.py)?[\"']"
     r"|__file__\)(\.resolve\(\))?\.parent\.r?glob|__path__\b(?<!\.__path__)"
 )
 _SETTING_LINES = 40
 _PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")
-_TOOLING = re.compile(
+_TOOLING = lazy_regex(
     r"\.(ya?ml|toml|ini|cfg|sh|bash|bat|cmd|ps1|mk|bazel|bzl|nix|gradle|groovy|html)$"
     r"|(^|/)(package\.json|project\.json|angular\.json|BUILD|\w*[fF]ile(\.\w+)?|\.mocharc\.\w+)$"
     r"|(^|/)(scripts?|bin|tools?|ci|tasks?)/[^/]*$|[.-](conf|config)\.|^[^/]*\.(py|[cm]?[jt]s)$"
 )
-_NOT_SEARCHED = re.compile(r"(?i:changelog|history|changes|news)|[.-]lock\.|\.(png|jpe?g|gif)$")
+_NOT_SEARCHED = lazy_regex(r"(?i:changelog|history|changes|news)|[.-]lock\.|\.(png|jpe?g|gif)$")
 
 
 class Intent:

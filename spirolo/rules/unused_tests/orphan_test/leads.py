@@ -9,6 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from spirolo.model.declarations import Declaration
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import Span
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function
@@ -19,9 +20,9 @@ RULE_ID = "orphan-test"
 Shape = Literal["class", "coroutine", "generator", "unprefixed"]
 
 _SENTENCE_WORDS = 4
-_MISSPELT = re.compile(r"(?i:tets|tset|tes|tst|est|teest|tesst|etst|ttest|test)_|Test[A-Z]")
-_SAYS_IT_TESTS = re.compile(r"^(should|it|can|cannot|when|given)\b|\btest\b")
-_HELPER = re.compile(
+_MISSPELT = lazy_regex(r"(?i:tets|tset|tes|tst|est|teest|tesst|etst|ttest|test)_|Test[A-Z]")
+_SAYS_IT_TESTS = lazy_regex(r"^(should|it|can|cannot|when|given)\b|\btest\b")
+_HELPER = lazy_regex(
     r"(assert|check|verify|validate|ensure|expect|compare|confirm|run|do|helper|common|base|main"
     r"|(async )?(set ?up|tear ?down)|clean|pre|post|before|after|get|make|create|wait|pytest)\b"
 )
@@ -31,18 +32,18 @@ _PARKED = (
     r"|deprecated|te?mp|bench\w*|x+)"
 )
 # A name that is spoilt on purpose.
-_SWITCHED_OFF = re.compile(
+_SWITCHED_OFF = lazy_regex(
     rf"^_|^[a-z]{{1,3}}_?test|(?:^|_)(?:{_PARKED}|not?)_*test"
     rf"|^(?:{_PARKED}|time|timeit|debug|demo|example)_",
     re.IGNORECASE,
 )
-_CLASS_SWITCHED_OFF = re.compile(rf"(?:{_PARKED}|not?|do not|not a) |.* (?:disabled|skipped)$")
-_SAYS_PARKED = re.compile(
+_CLASS_SWITCHED_OFF = lazy_regex(rf"(?:{_PARKED}|not?|do not|not a) |.* (?:disabled|skipped)$")
+_SAYS_PARKED = lazy_regex(
     r"(?i)\b(todo|fixme|xxx|wip|re-?enable|renamed?|flaky|for now|temporar\w+|problem here"
     r"|(not|n't) (yet )?work\w*|test is (disabled|broken|failing))\b"
     r"|#\s*(disabled?|broken|skip\w*|fail\w*)\b"
 )
-FOR_SUBCLASSES = re.compile(
+FOR_SUBCLASSES = lazy_regex(
     r"^_|Mixin|Base|Abstract|Common|Shared|Template|Contract", re.IGNORECASE
 )
 

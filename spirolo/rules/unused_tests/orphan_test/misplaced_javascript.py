@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import RunsUnder
 from spirolo.model.rule import Suspect
 from spirolo.model.source import SourceFile
@@ -15,10 +16,10 @@ from spirolo.rules import flow
 
 HOOKS = frozenset({"before", "beforeAll", "beforeEach", "after", "afterAll", "afterEach"})
 _RUNNER_ORIGINS = frozenset(f"{m}|{n}" for m in ("", "mocha") for n in ("it", "test"))
-_TITLED_CALL = re.compile(rb"""(?:it|test)\(\s*['"`]""")
-_FACTORY = re.compile(rb"\.(?:each|for|skipIf|runIf)\b")
+_TITLED_CALL = lazy_regex(rb"""(?:it|test)\(\s*['"`]""")
+_FACTORY = lazy_regex(rb"\.(?:each|for|skipIf|runIf)\b")
 _DECLARERS = ("it", "test", "describe")
-_SET_ASIDE = re.compile(r"^_|skip|disabled|unused|todo", re.IGNORECASE)
+_SET_ASIDE = lazy_regex(r"^_|skip|disabled|unused|todo", re.IGNORECASE)
 
 
 def find(file: SourceFile) -> Iterator[Suspect]:

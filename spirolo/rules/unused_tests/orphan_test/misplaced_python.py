@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Suspect
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function, Step
@@ -13,7 +13,7 @@ from spirolo.rules import flow
 from spirolo.rules.unused_tests.orphan_test import definitions
 
 _READS_THE_SCOPE = (b"locals()", b"vars()", b"f_locals", b"getsource")
-_A_STAND_IN = re.compile(r"test_?(f|fn|func|function|method|callback|cb|handler|hook|task)?_?\d*")
+_A_STAND_IN = lazy_regex(r"test_?(f|fn|func|function|method|callback|cb|handler|hook|task)?_?\d*")
 _MAIN_GUARDS = (b"__name__==__main__", b"__main__==__name__")
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN, RunnerCall
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import Files, folder_of
 from spirolo.rules.unused_tests.orphan_test.intent import Intent
 
@@ -19,20 +19,20 @@ if TYPE_CHECKING:
 
 _TAKEN_BY_DEFAULT = ("test*.py", "*_test.py")
 _SETS_A_PATTERN = ("-c", "--config-file", "-o", "--override-ini", "-p", "--pattern", "--testrunner")
-_CHOOSES_FILES = re.compile(
+_CHOOSES_FILES = lazy_regex(
     r"python_files|\bpattern\b *=|--pattern|discover\b.*( -p|\*)|testrunner|loadTestsFrom"
     r"|ls-files(?!.*\*)|git diff.*--name|changed.files|\bgrep -\w*l|(\$\(|`|shell )(ls|rg|fd)\b"
     r"|listdir|iterdir|os\.walk|scandir|pkgutil|readdir|glob\(.\*.\)"
     r"|\bfind (?!.*(-name|-delete|\brm\b))[.\w/$\"-]*test"
     r"|\b(nose(2|tests)|trial|stestr|testr|green|ward|zope-testrunner) "
 )
-_WILDCARD = re.compile(r"(?<![\w./*?-])[\w./?-]*+\*[\w./*?-]*")
-_RUNS_TESTS = re.compile(r"py\.?test|unittest|manage\.py|django")
-_FEEDS_A_RUNNER = re.compile(r"\b(py\.?test|unittest|find|for \w+ in) ")
-_OTHER_WORK = re.compile(r"\s*#|.*\b(rm|ruff|black|isort|flake8|pylint|mypy|pyupgrade|xgettext) ")
-_LIES_ELSEWHERE = re.compile(r"calls |uses |extends |an outside |job `[^`]*`$")
-_PLACEHOLDER = re.compile(r"\$\{\{[^{}\n]*\}\}|\$?\{[\w:.-]*\}|\$\(\w+\)|\$\w+|%s")
-_TRIGGER_PATHS = re.compile(r"(?m)^ *paths(-ignore)?:.*(\n *[-#].*)*")
+_WILDCARD = lazy_regex(r"(?<![\w./*?-])[\w./?-]*+\*[\w./*?-]*")
+_RUNS_TESTS = lazy_regex(r"py\.?test|unittest|manage\.py|django")
+_FEEDS_A_RUNNER = lazy_regex(r"\b(py\.?test|unittest|find|for \w+ in) ")
+_OTHER_WORK = lazy_regex(r"\s*#|.*\b(rm|ruff|black|isort|flake8|pylint|mypy|pyupgrade|xgettext) ")
+_LIES_ELSEWHERE = lazy_regex(r"calls |uses |extends |an outside |job `[^`]*`$")
+_PLACEHOLDER = lazy_regex(r"\$\{\{[^{}\n]*\}\}|\$?\{[\w:.-]*\}|\$\(\w+\)|\$\w+|%s")
+_TRIGGER_PATHS = lazy_regex(r"(?m)^ *paths(-ignore)?:.*(\n *[-#].*)*")
 _MANIFESTS = (".toml", ".cfg", "package.json")
 
 

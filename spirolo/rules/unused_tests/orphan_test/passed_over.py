@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from spirolo.model.analysis import Related
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import THIS_FILE
 from spirolo.model.rule import Defect, Unsure
 from spirolo.model.runners import matches_pytest_name
@@ -19,13 +20,13 @@ if TYPE_CHECKING:
     from spirolo.project.survey import Survey
 
 _PLAIN_CASES = (Outside("unittest.TestCase"), Outside("unittest.case.TestCase"))
-_HARMLESS = re.compile(r"(builtins|abc|typing)\.")
-_KNOWN_CASES = re.compile(r"(unittest|django|rest_framework)\.")
+_HARMLESS = lazy_regex(r"(builtins|abc|typing)\.")
+_KNOWN_CASES = lazy_regex(r"(unittest|django|rest_framework)\.")
 _RUNS_THE_TEST = frozenset(
     {"run", "__call__", "_callTestMethod", "__getattribute__", "__init_subclass__", "__new__"}
 )
-_WRAPS_TESTS = re.compile(r"iscoroutine|isawaitable|isgenerator|metaclass=(?!(abc\.)?ABCMeta)")
-_FINDS_BY_NAME = re.compile(
+_WRAPS_TESTS = lazy_regex(r"iscoroutine|isawaitable|isgenerator|metaclass=(?!(abc\.)?ABCMeta)")
+_FINDS_BY_NAME = lazy_regex(
     r"testMethodPrefix|getTestCaseNames|\bdir\((self|cls)|getmembers\(|globals\(\)|__subclasses__"
     r"|metaclass=|__dict__\.items|\bvars\((self|cls)"
     r"|getattr\((self|cls), *(f[\"']|[\"'][^\"']*[\"'] *[%+.]|\w)"

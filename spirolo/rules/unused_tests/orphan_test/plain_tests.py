@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from spirolo.model.commands import RunnerCall
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import Definition
 from spirolo.model.rule import Defect, Unsure
 from spirolo.rules.unused_tests.orphan_test.intent import Intent
@@ -17,8 +18,8 @@ if TYPE_CHECKING:
     from spirolo.project.survey import Survey
 
 CASES_ONLY = ("unittest", "django")
-_GATHERS_BY_CODE = re.compile(r"load_tests|FunctionTestCase|globals\(\)|locals\(\)|setattr\(")
-_NEXT_STATEMENT = re.compile(r"[\w@]")
+_GATHERS_BY_CODE = lazy_regex(r"load_tests|FunctionTestCase|globals\(\)|locals\(\)|setattr\(")
+_NEXT_STATEMENT = lazy_regex(r"[\w@]")
 
 
 def find(

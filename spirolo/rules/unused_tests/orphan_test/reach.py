@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN, RunnerCall
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import folder_of
 from spirolo.project.runners.selections import PYTHON_RUNNERS
 from spirolo.rules.unused_tests.orphan_test.intent import Intent
@@ -22,14 +23,14 @@ _OTHER_PYTHON_RUNNERS = ("nose2", "nosetests", "trial", "stestr")
 _PYTHON_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "manage.py", "requirements.txt")
 # Their paths only narrow what a configuration selects. It takes an option to add a file.
 _BOUND_TO_CONFIGS = ("jest", "vitest", "playwright")
-_WIDENS = re.compile(
+_WIDENS = lazy_regex(
     r"test-?(Match|Regex|Dir|Path-?Ignore)|--(config|roots?|rootDir|dir|projects|include)\b"
     r"|(jest|vitest|playwright)\b.* -[cr] |runCLI|(start|create)Vitest|jest\.run\b",
     re.IGNORECASE,
 )
 _WITH_THEIR_OWN_API = ("playwright", "cypress", "testcafe", "behave")
-_FOR_JAVASCRIPT = re.compile(r"(npm|npx|pnpm|yarn|bun|bunx|lerna|turbo) ")
-_SPEAKS_OF_PYTHON = re.compile(r"(?i:python)|py\.?test|\.py\b|\b(uvx?|tox|nox|poetry|hatch)\b")
+_FOR_JAVASCRIPT = lazy_regex(r"(npm|npx|pnpm|yarn|bun|bunx|lerna|turbo) ")
+_SPEAKS_OF_PYTHON = lazy_regex(r"(?i:python)|py\.?test|\.py\b|\b(uvx?|tox|nox|poetry|hatch)\b")
 
 
 class Reach:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import Not, RunsUnder
 from spirolo.model.rule import Suspect
 from spirolo.model.source import SourceFile
@@ -24,8 +25,8 @@ _ITERATORS = frozenset(
     | {f"itertools.{name}" for name in ("product", "chain", "permutations", "combinations")}
 )
 _PATH_ITERATORS = ("rglob", "iterdir", "iglob")
-_PYTHON_HOOK = re.compile(r"set_?up|tear_?down", re.IGNORECASE)
-_STARTS_EMPTY = re.compile(rb"= (?:\[\]|\{\})")
+_PYTHON_HOOK = lazy_regex(r"set_?up|tear_?down", re.IGNORECASE)
+_STARTS_EMPTY = lazy_regex(rb"= (?:\[\]|\{\})")
 _VIEWS = ("keys", "values", "entries", "items")
 
 

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Doubt, Suspect
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function, Step
 from spirolo.rules.unused_tests.orphan_test import definitions
 
-_KEEPS_IT = re.compile(r"regist|dispatch|expand|parameterized|generate|instantiate")
-_WRITES_ELSEWHERE = re.compile(r"globals\(|locals\(|_getframe|setattr\(|\.append\(|\] = ")
+_KEEPS_IT = lazy_regex(r"regist|dispatch|expand|parameterized|generate|instantiate")
+_WRITES_ELSEWHERE = lazy_regex(r"globals\(|locals\(|_getframe|setattr\(|\.append\(|\] = ")
 _READS_THE_SCOPE = ("globals", "locals", "vars")
 
 

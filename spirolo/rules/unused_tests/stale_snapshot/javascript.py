@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.runners import RUNNER_MODULES
 from spirolo.model.wording import counted
 from spirolo.rules.unused_tests.stale_snapshot.facts import (
@@ -33,14 +34,14 @@ if TYPE_CHECKING:
 
 # What stands between two titles, and before a hint.
 _JOINTS = {"jest": (" ", ": "), "vitest": (" > ", " > ")}
-_JOINT_AT_A_HOLE = re.compile(f"{JOINT}?{HOLE}[{JOINT}{HOLE}]*")
-_DECLARES = re.compile(r"(?<![\w$./-])(?:[fx]?(?:it|describe)|x?test)(?:\.\w+)*[(`]")
-_TAKES = re.compile(r"[mM]atch(?:ing)?(?!Inline)\w*Snapshot\b|jest-snapshot")
-_NAMES_KEYS = re.compile(r"setState\(\s*\{[^}]*currentTestName|snapshotState\.match")
-_TEST_TOOL = re.compile(
+_JOINT_AT_A_HOLE = lazy_regex(f"{JOINT}?{HOLE}[{JOINT}{HOLE}]*")
+_DECLARES = lazy_regex(r"(?<![\w$./-])(?:[fx]?(?:it|describe)|x?test)(?:\.\w+)*[(`]")
+_TAKES = lazy_regex(r"[mM]atch(?:ing)?(?!Inline)\w*Snapshot\b|jest-snapshot")
+_NAMES_KEYS = lazy_regex(r"setState\(\s*\{[^}]*currentTestName|snapshotState\.match")
+_TEST_TOOL = lazy_regex(
     r"test|spec|suite|snap|shot|case|each|conform|cucumber|fixture|helper|describe", re.IGNORECASE
 )
-_PLAIN_TOOL = re.compile(
+_PLAIN_TOOL = lazy_regex(
     r"@testing-library/|react-test-renderer|(?:react-dom|@vue|preact)/test-utils|supertest"
     r"|jest-(?:styled-components|fetch-mock|canvas-mock|mock|axe)|.*\.(?:json|s?css|svg|png)$"
 )

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.rules import flow
 from spirolo.rules.unused_tests.stale_snapshot.facts import MANY, runs_once
 
@@ -21,12 +22,12 @@ if TYPE_CHECKING:
 _STORING = frozenset({"toMatchSnapshot", "toThrowErrorMatchingSnapshot", "matchSnapshot"})
 # These store nothing under their number, but use it up.
 _INLINE = frozenset({"toMatchInlineSnapshot", "toThrowErrorMatchingInlineSnapshot"})
-_MENTION = re.compile(rb"(?:[mM]atch|[mM]atching)\w*Snapshot")
-_PLAIN_MATCHER = re.compile(
+_MENTION = lazy_regex(rb"(?:[mM]atch|[mM]atching)\w*Snapshot")
+_PLAIN_MATCHER = lazy_regex(
     r"to(?:Be|Have|Equal|StrictEqual|Contain|Return|Satisfy)(?!.*Snap).*"
     r"|toThrow(?:Error)?|toMatch(?:Object|TypeOf)?|(?!to[A-Z]).*"
 )
-_RUNS_AGAIN = re.compile(r"\b(?:retry|repeats)\b")
+_RUNS_AGAIN = lazy_regex(r"\b(?:retry|repeats)\b")
 _RUNS_LATER = frozenset({"then", "catch", "finally", "setTimeout", "setImmediate", "nextTick"})
 _AROUND_EACH = frozenset({"beforeEach", "afterEach"})
 

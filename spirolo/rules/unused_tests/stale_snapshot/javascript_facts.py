@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import THIS_FILE
 from spirolo.model.runners import RUNNER_MODULES
 from spirolo.rules.unused_tests.stale_snapshot.facts import HOLE, JOINT, MANY, Call, Facts, Owner
@@ -17,16 +18,16 @@ if TYPE_CHECKING:
     from spirolo.model.source import SourceFile
     from spirolo.model.statements import Function, Step
 
-_PLACEHOLDER = re.compile(r"%[a-zA-Z#$%]|\$[\w.$#]+")
-_ODD_PERCENT = re.compile(r"%(?![sdifjoOp#$])")
+_PLACEHOLDER = lazy_regex(r"%[a-zA-Z#$%]|\$[\w.$#]+")
+_ODD_PERCENT = lazy_regex(r"%(?![sdifjoOp#$])")
 # Runners, and versions of one, differ in how they store these.
-_UNSURE_TEXT = re.compile(r"[\r\n\ufffd]+")
-_ESCAPE = re.compile(r"\\(?:u\{\w+\}|u\w{4}|x\w{2}|.)", re.DOTALL)
+_UNSURE_TEXT = lazy_regex(r"[\r\n\ufffd]+")
+_ESCAPE = lazy_regex(r"\\(?:u\{\w+\}|u\w{4}|x\w{2}|.)", re.DOTALL)
 _ITERATORS = frozenset({"forEach", "map", "flatMap"})
-_DECLARES_NOTHING = re.compile(
+_DECLARES_NOTHING = lazy_regex(
     rb"(?:await )?(?:(?:before|after)(?:Each|All)?|jest|vi|vitest|expect|console|process)[.(]"
 )
-_NEVER_COUNTED = re.compile(rb"[\w.]*\.(?:todo|fails|failing)\b")
+_NEVER_COUNTED = lazy_regex(rb"[\w.]*\.(?:todo|fails|failing)\b")
 _BUILT_IN = frozenset({"Object", "Array", "Date", "Math", "Reflect", "window", "document"})
 _PIECE_LIMIT = 32
 

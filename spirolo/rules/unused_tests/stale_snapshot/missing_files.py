@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import layout, snapshots
 from spirolo.project.files import Files, folder_of
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from spirolo.rules.unused_tests.stale_snapshot.surroundings import Surroundings
 
 _RESOLVERS = {"jest": "snapshotResolver", "vitest": "resolveSnapshotPath"}
-_MOVES = re.compile(r"def (?:_?dirname|_?get_file_basename|get_location)\b")
+_MOVES = lazy_regex(r"def (?:_?dirname|_?get_file_basename|get_location)\b")
 _MOVING = ("--snapshot-dirname", "--snapshot-default-extension")
 _ELSEWHERE = "the project has its own way to place snapshot files"
 _BUILT = "its test file may be a build output"

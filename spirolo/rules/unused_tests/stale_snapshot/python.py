@@ -6,6 +6,7 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.wording import counted
 from spirolo.project.symbols import Found, Outside, Symbol
 from spirolo.rules.unused_tests.stale_snapshot.facts import HOLE, MANY, RULE_ID, Facts, Owner, fits
@@ -21,22 +22,22 @@ if TYPE_CHECKING:
     from spirolo.project.survey import Survey
     from spirolo.rules.unused_tests.stale_snapshot.surroundings import Surroundings
 
-_KEY = re.compile(r"((?:[^\W\d]\w*\.)*[^\W\d]\w*)(\[.*\])?(?:\.(\d{1,6}))?")
-_MAKES_TESTS = re.compile(
+_KEY = lazy_regex(r"((?:[^\W\d]\w*\.)*[^\W\d]\w*)(\[.*\])?(?:\.(\d{1,6}))?")
+_MAKES_TESTS = lazy_regex(
     r"globals\(\)|locals\(\)|vars\(\)|(?<![\w.])(?:setattr|exec)\(|metaclass=|__init_subclass__"
     r"|\b(?:parameterized|ddt|pytest_bdd|testscenarios)\b|>>> .*snapshot"
 )
-_RENAMES = re.compile(
+_RENAMES = lazy_regex(
     r"def (?:get_snapshot_name|_?get_file_basename|get_location|pytest_pycollect_makeitem)\b"
     r"|\._nodeid\s*=|item\.name\s*=[^=]"
 )
-_MAKES_IDS = re.compile(r"def pytest_make_parametrize_id\b")
-_FIXTURE_WITH_SNAPSHOT = re.compile(
+_MAKES_IDS = lazy_regex(r"def pytest_make_parametrize_id\b")
+_FIXTURE_WITH_SNAPSHOT = lazy_regex(
     r"fixture\b(?:(?!def ).)*def (?!snapshot\b)\w+\((?:(?!:\n).)*\bsnapshot\b"
     r"""|getfixturevalue\(["']snapshot|\.snapshot = """,
     re.DOTALL,
 )
-_HAS_NO_TESTS = re.compile(r"(?:builtins|abc|typing|unittest)\.")
+_HAS_NO_TESTS = lazy_regex(r"(?:builtins|abc|typing|unittest)\.")
 # A snapshot in a file of its own loses the characters that a file's name cannot have.
 _AS_PARTS = str.maketrans("[]", "--", '\\/?*:|"<>')
 _ROWS = Unknown("it may belong to a parameter or a name that is known only at run time")

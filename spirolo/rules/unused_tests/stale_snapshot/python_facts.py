@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.rules.unused_tests.stale_snapshot.facts import HOLE, MANY, Facts, Owner, runs_once
 
 if TYPE_CHECKING:
@@ -13,10 +14,10 @@ if TYPE_CHECKING:
     from spirolo.model.source import SourceFile
 
 FIXTURE = "snapshot"
-_RUNS_IT_ONCE = re.compile(r"pytest\.mark\.(?!flaky|repeat)|.*\b(?:patch|freeze_time)\b")
-_SKIPS = re.compile(rb"skip|xfail", re.IGNORECASE)
-_PLAIN_ID = re.compile(r"[ -\[\]-~]{1,99}")
-_PLAIN_NUMBER = re.compile(r"0|[1-9]\d*")
+_RUNS_IT_ONCE = lazy_regex(r"pytest\.mark\.(?!flaky|repeat)|.*\b(?:patch|freeze_time)\b")
+_SKIPS = lazy_regex(rb"skip|xfail", re.IGNORECASE)
+_PLAIN_ID = lazy_regex(r"[ -\[\]-~]{1,99}")
+_PLAIN_NUMBER = lazy_regex(r"0|[1-9]\d*")
 
 
 def gather(file: SourceFile) -> Facts | None:

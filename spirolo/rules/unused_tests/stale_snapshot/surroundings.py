@@ -6,15 +6,16 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import layout
 
 if TYPE_CHECKING:
     from spirolo.project.runners.javascript_settings import Settings
     from spirolo.project.survey import Survey
 
-_SPECIFIER = re.compile(r"""(?:from |import[ (]|require\w*\()\s*["']([^"'\n]+)["']""")
-_PLUGINS = re.compile(r"^pytest_plugins\b[^=]*=\s*([\[(][^\])]*|.*)", re.MULTILINE)
-_QUOTED = re.compile(r"""["']([\w.]+)["']""")
+_SPECIFIER = lazy_regex(r"""(?:from |import[ (]|require\w*\()\s*["']([^"'\n]+)["']""")
+_PLUGINS = lazy_regex(r"^pytest_plugins\b[^=]*=\s*([\[(][^\])]*|.*)", re.MULTILINE)
+_QUOTED = lazy_regex(r"""["']([\w.]+)["']""")
 
 
 class Surroundings:

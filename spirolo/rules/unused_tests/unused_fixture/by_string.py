@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from spirolo.model.expressions import COLLECTIONS, Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function, Step
 from spirolo.rules.unused_tests.unused_fixture.facts import ANY_NAME, Facts, Fixture, Requests
@@ -25,14 +26,14 @@ _LIBRARIES = (
     b"pytest_lazy", b"pytest_cases", b"pytest_factoryboy", b"sybil", b"__signature__",
     b"pytest_bdd",
 )  # fmt: skip
-_STRING = re.compile(rb"""["']([A-Za-z_]\w*)[\w.]*["']""")
-_PARAMETRIZED = re.compile(rb"""parametrize\(\s*(?:argnames=)?([\[(][^\])]*|["'][\w, ]*)""")
-_LAMBDA = re.compile(rb"lambda ([\w, ]+):")
-_WORD = re.compile(r"\w+")
-_IN_A_DOCTEST = re.compile(rb"""getfixture\((?:["'](\w+)["'])?""")
-_PLACEHOLDER = re.compile(r"\{[^{}]*\}|%\w")
-_PLUGINS = re.compile(rb"pytest_plugins\b[^=\n]*=\s*([\[(][^\])]*|.*)|import_plugin\((.*)")
-_MODULE = re.compile(rb"""["']([\w.]+)["']""")
+_STRING = lazy_regex(rb"""["']([A-Za-z_]\w*)[\w.]*["']""")
+_PARAMETRIZED = lazy_regex(rb"""parametrize\(\s*(?:argnames=)?([\[(][^\])]*|["'][\w, ]*)""")
+_LAMBDA = lazy_regex(rb"lambda ([\w, ]+):")
+_WORD = lazy_regex(r"\w+")
+_IN_A_DOCTEST = lazy_regex(rb"""getfixture\((?:["'](\w+)["'])?""")
+_PLACEHOLDER = lazy_regex(r"\{[^{}]*\}|%\w")
+_PLUGINS = lazy_regex(rb"pytest_plugins\b[^=\n]*=\s*([\[(][^\])]*|.*)|import_plugin\((.*)")
+_MODULE = lazy_regex(rb"""["']([\w.]+)["']""")
 _ALIAS_LIMIT = 8
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
+from spirolo.model.patterns import lazy_regex
 
-REQUESTED = re.compile(
+REQUESTED = lazy_regex(
     r"(_?django_|_dj_|anyio_|celery_|use_celery_|default_(worker|redis|rabbitmq|memcached)_|vcr_"
     r"|docker_(compose|setup|cleanup)|splinter_|jp_|pmr_|alembic_|httpserver_|make_httpserver"
     r"|pytestbdd_|faker_(seed|locale|session)|browser_(type|context_args|name|channel)|qapp"
@@ -37,7 +37,7 @@ REQUESTED_BY = {
 }
 """Everyday names, by the `pytest-` plugin that requests them."""
 
-OFFERED = re.compile(
+OFFERED = lazy_regex(
     r"request|cache|cap(fd|sys|teesys)(binary)?|caplog|record_\w+|recwarn|subtests|testdir|tmpdir"
     r"|(class_|module_|package_|session_)?mocker|benchmark|freezer|time_machine|fs|faker|worker_id"
     r"|testrun_uid|requests_mock|responses|respx_mock|httpx_mock|httpserver|httpbin(_\w+)?"

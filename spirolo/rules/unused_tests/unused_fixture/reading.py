@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function
 from spirolo.rules import flow
@@ -12,20 +13,20 @@ from spirolo.rules.unused_tests.unused_fixture import by_string
 from spirolo.rules.unused_tests.unused_fixture.facts import Facts, Fixture, Requests
 
 _SIGNS = (b"ixture", b"pytest", b"def test", b"def case_")
-_PARAMETER = re.compile(r"[(,]\s*(\w+)")
-_NESTS_OR_DEFAULTS = re.compile(r"[=*#(\[\\]")
-_DECORATORS = re.compile(r"(pytest|_pytest\.fixtures|pytest_asyncio)\.(yield_)?fixture(\(\))?")
-_HARMLESS = re.compile(r"pytest\.mark\.|builtins\.|(unittest\.)?mock\.|freezegun\.|typing")
-_SAYS_OVERRIDE = re.compile(
+_PARAMETER = lazy_regex(r"[(,]\s*(\w+)")
+_NESTS_OR_DEFAULTS = lazy_regex(r"[=*#(\[\\]")
+_DECORATORS = lazy_regex(r"(pytest|_pytest\.fixtures|pytest_asyncio)\.(yield_)?fixture(\(\))?")
+_HARMLESS = lazy_regex(r"pytest\.mark\.|builtins\.|(unittest\.)?mock\.|freezegun\.|typing")
+_SAYS_OVERRIDE = lazy_regex(
     rb"plugin|\bpytest[-_](?!asyncio|mock)[a-z]|(used|read|required|needed) by pytest", re.I
 )
-_SAYS_BY_HAND = re.compile(
+_SAYS_BY_HAND = lazy_regex(
     rb"debugging|\b(to|for) debug|troubleshoot|by hand|manual (use|inspection)", re.I
 )
-_NAMED_AS_AN_AID = re.compile(r"(^|_)(debug(ger|ging)?|i?pdb|breakpoint|profiler)(_|$)|^p?print_")
-_DEBUGS = re.compile(rb"\b(breakpoint|set_trace|post_mortem|page\.pause)\(")
-_GIVES = re.compile(rb"(return|yield) +\S")
-_SHOWS = re.compile(rb"(\w+\.)?(p?print\w*|pp)\(")
+_NAMED_AS_AN_AID = lazy_regex(r"(^|_)(debug(ger|ging)?|i?pdb|breakpoint|profiler)(_|$)|^p?print_")
+_DEBUGS = lazy_regex(rb"\b(breakpoint|set_trace|post_mortem|page\.pause)\(")
+_GIVES = lazy_regex(rb"(return|yield) +\S")
+_SHOWS = lazy_regex(rb"(\w+\.)?(p?print\w*|pp)\(")
 
 
 def gather(file: SourceFile) -> Facts | None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import folder_of
 from spirolo.project.pytest_config import option_words
 from spirolo.project.survey import Survey
@@ -14,11 +15,11 @@ from spirolo.project.symbols import Found, Outside, Symbol
 from spirolo.rules.unused_tests.unused_fixture.facts import Facts, Fixture, Requests
 from spirolo.rules.unused_tests.unused_fixture.namespaces import Layer, Namespaces, is_conftest
 
-_HOLDS_NO_TESTS = re.compile(
+_HOLDS_NO_TESTS = lazy_regex(
     r"(builtins|abc|typing|typing_extensions|enum|unittest|django|rest_framework|tornado|pydantic|sqlalchemy)\."
 )
-_MAY_HOLD_FIXTURES = re.compile(r"test|fixture|plugin|suite")
-_NAMED_AS_A_SUITE = re.compile(r"(^|\.)Test\w*$|Test(s|Case)?$")
+_MAY_HOLD_FIXTURES = lazy_regex(r"test|fixture|plugin|suite")
+_NAMED_AS_A_SUITE = lazy_regex(r"(^|\.)Test\w*$|Test(s|Case)?$")
 _NESTING_LIMIT = 8
 
 

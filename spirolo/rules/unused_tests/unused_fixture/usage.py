@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from functools import cached_property
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import layout
 from spirolo.project.files import folder_of
 from spirolo.project.fixture_sources import FixtureSources
@@ -16,7 +17,7 @@ from spirolo.rules.unused_tests.unused_fixture.namespaces import is_conftest, st
 from spirolo.rules.unused_tests.unused_fixture.reach import Reach
 from spirolo.rules.unused_tests.unused_fixture.scopes import Scopes
 
-_TEST_FOLDER = re.compile(r"(?:^|/)(?:\w+_)?(?:tests?|e2e)(?:_\w+)?/")
+_TEST_FOLDER = lazy_regex(r"(?:^|/)(?:\w+_)?(?:tests?|e2e)(?:_\w+)?/")
 
 
 class Usage:

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from spirolo.model.analysis import Related
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Defect, Seen, Surveyed, Unsure
 from spirolo.project.fixture_sources import FixtureSources
 from spirolo.project.survey import Survey
@@ -14,11 +15,11 @@ from spirolo.rules.unused_tests.unused_fixture.facts import Fixture
 from spirolo.rules.unused_tests.unused_fixture.namespaces import is_conftest
 from spirolo.rules.unused_tests.unused_fixture.usage import Usage, is_among_tests
 
-_DEFINES = re.compile(rb"@(?:pytest\w*\.)?(?:yield_)?fixture")
-_ANY_PARAMETERS = re.compile(rb"def \w+\((.*?):[ \t]*(?:#|\r?\n)", re.DOTALL)
-_TEST_PARAMETERS = re.compile(rb"def (?:test|case_)\w*\((.*?):[ \t]*(?:#|\r?\n)", re.DOTALL)
+_DEFINES = lazy_regex(rb"@(?:pytest\w*\.)?(?:yield_)?fixture")
+_ANY_PARAMETERS = lazy_regex(rb"def \w+\((.*?):[ \t]*(?:#|\r?\n)", re.DOTALL)
+_TEST_PARAMETERS = lazy_regex(rb"def (?:test|case_)\w*\((.*?):[ \t]*(?:#|\r?\n)", re.DOTALL)
 _BY_STRING = (b"getfixture", b"usefixtures", b"fixturenames")
-_LOADS_PLUGINS = re.compile(rb"pytest_(?:plugins|factoryboy|lazy|cases|bdd)")
+_LOADS_PLUGINS = lazy_regex(rb"pytest_(?:plugins|factoryboy|lazy|cases|bdd)")
 
 
 def survey(survey: Survey) -> Iterator[Surveyed]:

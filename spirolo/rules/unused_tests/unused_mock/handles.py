@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function, Step
 from spirolo.rules.mocking import Mock, unconfigured
@@ -16,11 +17,11 @@ Use = Literal["set-up", "stop", "denial", "other"]
 """`denial` is a check that the mock was not called. With `other`, it may reach any code."""
 
 # All that may stand before the name on its line, in any use but `other`.
-_LEAD = re.compile(
+_LEAD = lazy_regex(
     rb"\s*(|expect\(|assert (not )?|self\.assert(False|Equal)\(|(let|var) |(#|//).*"
     rb"|[\w.]*(add\w*Cleanup|addfinalizer)\()(self\.)?"
 )
-_DENIAL = re.compile(
+_DENIAL = lazy_regex(
     rb"""
     @(\.\w+)*\.assert_not_(called|awaited)\(\)
     | assert(not@(\.\w+)*\.called | @(\.\w+)*\.(call_count==0|calledisFalse))
@@ -33,10 +34,10 @@ _DENIAL = re.compile(
     """,
     re.VERBOSE,
 )
-_STOP = re.compile(rb"@\.stop\(\)|[\w.]*(add\w*Cleanup|addfinalizer)\(@\.stop\)")
-_DECLARATION = re.compile(rb"(let|var)@(:[^=]*)?;?")
-_WHOLE_SELF = re.compile(rb"[(\[,=:]\s*self\s*[,)\]}\n]")
-_SIGNATURE_OR_SUPER = re.compile(rb"def \w+\(\s*self|super\(\w+, self|\.(setUp|tearDown)\(self")
+_STOP = lazy_regex(rb"@\.stop\(\)|[\w.]*(add\w*Cleanup|addfinalizer)\(@\.stop\)")
+_DECLARATION = lazy_regex(rb"(let|var)@(:[^=]*)?;?")
+_WHOLE_SELF = lazy_regex(rb"[(\[,=:]\s*self\s*[,)\]}\n]")
+_SIGNATURE_OR_SUPER = lazy_regex(rb"def \w+\(\s*self|super\(\w+, self|\.(setUp|tearDown)\(self")
 _BY_REFLECTION = (b"locals()", b"vars(", b"eval(", b"exec(", b"_getframe(", b"currentframe(")
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from spirolo.model.errors import UnreadableError
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Defect, Unsure
 from spirolo.model.statements import Function, Step
 from spirolo.project.files import folder_of
@@ -23,12 +23,12 @@ from spirolo.rules.unused_tests.unused_mock.facts import ModuleMock, Open, site_
 _AUTO_IMPORTERS = ("nuxt", "unplugin-auto-import", "unplugin-vue-components", "wxt", "umi")
 _INLINING = (("server", "deps", "inline"), ("deps", "inline"), ("browser", "enabled"))
 _NAMING = (*JAVASCRIPT_SUFFIXES, ".json", ".vue", ".svelte", ".astro", ".mdx", ".coffee")
-_BUILT = re.compile(r"(^|/)(dist|build|out|generated|gen|\.\w[\w-]*)(/|$)|\.generated")
-_THROWS = re.compile(rb"\bthrow new\b|\bexpect\.(fail|unreachable)\(")
-_WATCHED = re.compile(
+_BUILT = lazy_regex(r"(^|/)(dist|build|out|generated|gen|\.\w[\w-]*)(/|$)|\.generated")
+_THROWS = lazy_regex(rb"\bthrow new\b|\bexpect\.(fail|unreachable)\(")
+_WATCHED = lazy_regex(
     rb"\b(?:expect(?:\.soft)?|assert[.\w]*)\(\s*(?:\w+\.mocked\()?([\w$]+(?:\.[\w$]+)*)"
 )
-_MENTIONED = re.compile(rb"([A-Za-z_$][\w$]*(?:\.[\w$]+)*)(:?)")
+_MENTIONED = lazy_regex(rb"([A-Za-z_$][\w$]*(?:\.[\w$]+)*)(:?)")
 
 
 def module_mock(mock: Mock) -> ModuleMock | Open:

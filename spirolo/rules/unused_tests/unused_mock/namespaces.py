@@ -9,6 +9,7 @@ from itertools import islice
 
 from spirolo.model.analysis import Related
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Defect, Unsure
 from spirolo.project.python_loads import Import, PythonLoads
 from spirolo.project.survey import Survey
@@ -17,14 +18,14 @@ from spirolo.rules.mocking import Mock
 from spirolo.rules.unused_tests.unused_mock.facts import NamePatch, site_of
 from spirolo.rules.unused_tests.unused_mock.handles import uses, uses_of_handle
 
-_EXPORTS = re.compile(r"\n__all__\b[^=\n]*=\s*[\[(][^\])]*[\])]")
+_EXPORTS = lazy_regex(r"\n__all__\b[^=\n]*=\s*[\[(][^\])]*[\])]")
 _LOOKS_UP_BY_NAME = ("globals()", "sys.modules[", "def __getattr__(name")
-_LOADS_BY_NAME = re.compile(
+_LOADS_BY_NAME = lazy_regex(
     r"import_module|import_string|__import__|entry_points|pkgutil|runpy|spec_from_file"
     r"|django|celery|uvicorn"
 )
-_READ = re.compile(r"[(\[]|\.\w|:\n")
-_CODE = re.compile(r"\s+(?:(?:return|await|with|async with|raise|if|not|[\w.]+ =) |[\w.]+[(=])*")
+_READ = lazy_regex(r"[(\[]|\.\w|:\n")
+_CODE = lazy_regex(r"\s+(?:(?:return|await|with|async with|raise|if|not|[\w.]+ =) |[\w.]+[(=])*")
 _DENIES = r"(not?|never|doesn'?t|without|ignor\w+|regardless|independent\w*|un(affect|chang)ed)\b"
 _SAYS_INDEPENDENT = (
     r"regardless|independent of|unaffected|no effect|(not|never|no longer) (depend|rel[yi]|consult)"

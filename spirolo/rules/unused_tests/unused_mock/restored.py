@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Defect, Unsure
 from spirolo.model.statements import Function, Step
 from spirolo.project.project import Project
@@ -16,7 +16,7 @@ from spirolo.rules.unused_tests.unused_mock.handles import uses_of_handle
 from spirolo.rules.unused_tests.unused_mock.inert import are_inert
 from spirolo.rules.unused_tests.unused_mock.undone import undone
 
-_RESTORES_ALL = re.compile(r"(jest|vi)\.restoreAllMocks\(\);?")
+_RESTORES_ALL = lazy_regex(r"(jest|vi)\.restoreAllMocks\(\);?")
 _HOOKS = frozenset({"beforeAll", "beforeEach", "afterEach", "afterAll"})
 _EARLY = "Make the spy in `beforeEach`, after mocks are restored."
 

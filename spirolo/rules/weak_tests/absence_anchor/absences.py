@@ -6,13 +6,14 @@ import re
 
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 
-THROWING_QUERY = re.compile(r"(get|find)(All)?By[A-Z]\w+")
-_ONE_OR_NULL = re.compile(r"queryBy[A-Z]\w+|querySelector|getElementById")
-_ALL = re.compile(r"queryAllBy[A-Z]\w+|querySelectorAll|getElementsBy\w+|findAll(Components)?")
-LOCATOR = re.compile(r"locator|getBy[A-Z]\w+|first|last|nth|filter")
-_NEGATIVE = re.compile(rb"\bnot|[nN]ull|[fF]als[ey]|\b0\b|\[\]|Hidden|[tT]hrow")
-_A_MISS = re.compile(r"Error|.Unable to find( an? (accessible )?element[^<\n]*)?.i?", re.I)
+THROWING_QUERY = lazy_regex(r"(get|find)(All)?By[A-Z]\w+")
+_ONE_OR_NULL = lazy_regex(r"queryBy[A-Z]\w+|querySelector|getElementById")
+_ALL = lazy_regex(r"queryAllBy[A-Z]\w+|querySelectorAll|getElementsBy\w+|findAll(Components)?")
+LOCATOR = lazy_regex(r"locator|getBy[A-Z]\w+|first|last|nth|filter")
+_NEGATIVE = lazy_regex(rb"\bnot|[nN]ull|[fF]als[ey]|\b0\b|\[\]|Hidden|[tT]hrow")
+_A_MISS = lazy_regex(r"Error|.Unable to find( an? (accessible )?element[^<\n]*)?.i?", re.I)
 _ROOTS = frozenset({"container", "baseElement", "document", "body"})
 _IS_NULL = frozenset({"toBeNull", "toBeFalsy", "null", "isNull", "notExists"})
 # jest-dom's other matchers throw on null, negated or not.

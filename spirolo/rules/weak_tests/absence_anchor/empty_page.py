@@ -7,29 +7,30 @@ from collections.abc import Iterable, Iterator
 
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.statements import Function, Step
 from spirolo.rules import flow
 from spirolo.rules.weak_tests.absence_anchor import absences
 
-_RENDERS = re.compile(r"(shallow)?(render|mount)(?!Hook|To(String|Static))\w*|\w+Render\w*", re.I)
-_NEEDS_AN_ELEMENT = re.compile(
+_RENDERS = lazy_regex(r"(shallow)?(render|mount)(?!Hook|To(String|Static))\w*|\w+Render\w*", re.I)
+_NEEDS_AN_ELEMENT = lazy_regex(
     r"(get|find|query)(All)?By[A-Z]\w+|querySelector(All)?|getElements?By\w+|within"
     r"|waitForElement\w*|waitForSelector|(find|get)(All)?Components?|findAll"
     r"|click|dblclick|fill|hover|trigger|setValue|check|selectOption|press"
 )
 _EVENTS = frozenset({"fireEvent", "userEvent", "user"})
-_HARMLESS = re.compile(
+_HARMLESS = lazy_regex(
     r"act|waitFor|rerender|unmount|cleanup|debug|log|setProps|set(Timeout|Immediate)|resolve|r"
     r"|\$?nextTick|flush\w*|tick|sleep|delay|wait|(advance|run)\w*Timers?\w*|use(Real|Fake)Timers"
     r"|(clear|reset|restore)AllMocks|fn|mock[A-Z]\w+|goto|reload|waitFor(Timeout|LoadState)"
 )
-_HARMLESS_ON_A_PAGE = re.compile(r"route|setViewportSize|addInitScript|emulateMedia|context")
+_HARMLESS_ON_A_PAGE = lazy_regex(r"route|setViewportSize|addInitScript|emulateMedia|context")
 _HOOKS_BEFORE = frozenset({"before", "beforeAll", "beforeEach"})
 _HOOKS_AFTER = frozenset({"after", "afterAll", "afterEach"})
-_NOT_HELPERS = re.compile(r"\||(@testing-library/[\w/-]+|vitest|@jest/globals|react|vue)\|")
+_NOT_HELPERS = lazy_regex(r"\||(@testing-library/[\w/-]+|vitest|@jest/globals|react|vue)\|")
 _PLAIN_FIXTURES = frozenset({"page", "context", "baseURL", "browserName", "isMobile"})
-_MARKUP = re.compile(r"""["'`]\s*<[a-z]\w*[\s/>]""")
-_TAG = re.compile(rb"<([A-Z][\w.]*)")
+_MARKUP = lazy_regex(r"""["'`]\s*<[a-z]\w*[\s/>]""")
+_TAG = lazy_regex(rb"<([A-Z][\w.]*)")
 
 
 class Run:

@@ -6,6 +6,7 @@ import re
 
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.rules import titles
 
 _NOTHING = (
@@ -17,24 +18,24 @@ _NOTHING = (
     r"|initially|outside)\b|$)|(hides?|hidden|closed|invisible|not visible)"
     r"( itself)?( (when|if|for|on|in|by|while|until|unless|initially)\b|$)"
 )
-_DENIAL = re.compile(
+_DENIAL = lazy_regex(
     r"\b(no|not|\w+n't|cannot|never|non|without|only|unless|until|before|zero|0|off|out)\b"
     r"|\b(hid|clos|dismiss|remov|omit|skip|suppress|empty|absen|disappear|disabl|defer|delay|laz"
     r"|exclud|block|prevent|gone|invisible|clear|collaps|missing|handle|ignor|nothing|null|none"
     r"|undefined|fals|drop|wait|invalid|unknown|un\w+ed|redirect|den[yi]|initial|(does|do|is)nt)"
 )
-_SHOWS = re.compile(r"(should )?(render|show|display)s? ")
-_VAGUE = re.compile(r"correct|proper|expected|appropriate|success|fine|^(should )?\w+ \w+$")
-_THE_WHOLE = re.compile(
+_SHOWS = lazy_regex(r"(should )?(render|show|display)s? ")
+_VAGUE = lazy_regex(r"correct|proper|expected|appropriate|success|fine|^(should )?\w+ \w+$")
+_THE_WHOLE = lazy_regex(
     r"\b(component|children|child|content|modal|dialog|drawer|popover|popup|tooltip|overlay)s?\b"
 )
-_CONDITION = re.compile(r" (when|if|for|while|until|unless|with|without|on|in|after|before) .*")
-_SWITCHED_OFF = re.compile(
+_CONDITION = lazy_regex(r" (when|if|for|while|until|unless|with|without|on|in|after|before) .*")
+_SWITCHED_OFF = lazy_regex(
     rb"\b(is)?(open(ed)?|visible|show(n)?|active|enabled|mounted)\s*(=\s*\{|:)\s*false", re.I
 )
-_REMARK = re.compile(r"\b(nothing|null|not render at all|early return|returns? early)\b")
-_MATCHES_ANYTHING = re.compile(r"""/\^?(\.|\\[wS])[+*]?\$?/\w*|["'`](\*|div)["'`]""")
-_A_COMPONENT = re.compile(r"<?[A-Z]\w+ ?(/?>|component)?")
+_REMARK = lazy_regex(r"\b(nothing|null|not render at all|early return|returns? early)\b")
+_MATCHES_ANYTHING = lazy_regex(r"""/\^?(\.|\\[wS])[+*]?\$?/\w*|["'`](\*|div)["'`]""")
+_A_COMPONENT = lazy_regex(r"<?[A-Z]\w+ ?(/?>|component)?")
 _PARTS_OF_ANY_NAME = frozenset({"provider", "wrapper", "component", "container", "test", "mock"})
 
 

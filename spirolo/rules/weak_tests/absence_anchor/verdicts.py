@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Defect, Surveyed, Unsure
 from spirolo.project import layout
 from spirolo.project.files import folder_of
@@ -13,16 +14,16 @@ from spirolo.project.symbols import Found
 from spirolo.rules.weak_tests.absence_anchor import intent
 from spirolo.rules.weak_tests.absence_anchor.facts import RULE_ID, Effects, Facts, Unanchored
 
-_GIVES_NOTHING = re.compile(
+_GIVES_NOTHING = lazy_regex(
     r"\breturn\s*\(?\s*(null\b|<>\s*</>|<(div|(React\.)?Fragment)\s*/>)"
     r"|^(  return .*|  \) |(export|const) .*=>\s+[\w!].*)(: null|&& .*)\)?;?$"
     r"| (?P<output>\w+) = null\b[\s\S]*^  return (?P=output);?$"
     r"|<template>\s*<[^>]*\bv-if",
     re.MULTILINE,
 )
-_RE_EXPORT = re.compile(r"^export (\*|\{|default \w+;?$)", re.MULTILINE)
-_SCAFFOLD = re.compile(r"(Provider|Context|Router)$")
-_RENDERER = re.compile(r"\|\.?(render|mount|shallowMount)$")
+_RE_EXPORT = lazy_regex(r"^export (\*|\{|default \w+;?$)", re.MULTILINE)
+_SCAFFOLD = lazy_regex(r"(Provider|Context|Router)$")
+_RENDERER = lazy_regex(r"\|\.?(render|mount|shallowMount)$")
 _SUFFIXES = (".tsx", ".jsx", ".js", ".vue")
 
 

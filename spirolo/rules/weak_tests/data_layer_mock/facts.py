@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import Span
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function
@@ -22,24 +23,24 @@ Lines = tuple[int, int]
 StandIn = Literal["canned", "blank", "unknown"]
 """A `canned` mock is given answers. An `unknown` stand-in may be a real client."""
 
-_MARK = re.compile(r"\b(mark\.integration(_tests?)?\b|tag\(.*['\"]integration['\"])")
-_PYTESTMARK = re.compile(r"pytestmark\b")
-_TITLE = re.compile(
+_MARK = lazy_regex(r"\b(mark\.integration(_tests?)?\b|tag\(.*['\"]integration['\"])")
+_PYTESTMARK = lazy_regex(r"pytestmark\b")
+_TITLE = lazy_regex(
     r"[\[(@]integration\b|\bintegration[ -]?tests?\b|^(Test)?integration($|\s*[:-])", re.IGNORECASE
 )
 _REAL_STAND_IN = (b":memory:", b"pg-mem", b"pglite", b"memory-server", b"estcontainers")
 # Error injection, a spy, or a guard that the client stays untouched.
-_PYTHON_PURPOSE = re.compile(
+_PYTHON_PURPOSE = lazy_regex(
     rb"side_effect\s*=\s*\[?\s*[\w.]*(?:Error|Exception|Timeout|error|exc|raise|fail|boom)"
     rb"|wraps\s*=|\braises\(|assertRaises|assert_not_(?:called|awaited)"
 )
-_PASSES_THROUGH = re.compile(r"Actual|[oO]riginal|\bspy: true|\b(require|import)\(")
-_FAILS = re.compile(rb"mockRejected|\bthrow\b|\.reject\(")
-_ANSWERS = re.compile(rb"mockRe(?:solved|turn)|\brows\b|\.resolve\(")
-_ANSWERS_A_QUERY = re.compile(
+_PASSES_THROUGH = lazy_regex(r"Actual|[oO]riginal|\bspy: true|\b(require|import)\(")
+_FAILS = lazy_regex(rb"mockRejected|\bthrow\b|\.reject\(")
+_ANSWERS = lazy_regex(rb"mockRe(?:solved|turn)|\brows\b|\.resolve\(")
+_ANSWERS_A_QUERY = lazy_regex(
     rb"\brows:|(?:[qQ]uery|[eE]xecute|[fF]ind\w*|create|update|insert\w*|prepare)\W.*mockRe[st]"
 )
-_SET_UP = re.compile(r"(async)?set_?up(_?(class|method|module|function))?", re.IGNORECASE)
+_SET_UP = lazy_regex(r"(async)?set_?up(_?(class|method|module|function))?", re.IGNORECASE)
 
 
 class Replacement(Struct, frozen=True, array_like=True):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import DeclaredTest, Language
 from spirolo.model.rule import Defect, Unsure
 from spirolo.model.wording import counted
@@ -20,14 +20,14 @@ from spirolo.rules.weak_tests.data_layer_mock.facts import Facts, Lines, Replace
 
 ID = "data-layer-mock"
 KIND = "replaced-client"
-_PLACED = re.compile(
+_PLACED = lazy_regex(
     r"(?:^|(?:tests?|specs?|__tests__)/)(?:_*|(?:api|db|database)[-_])integration_*/"
     r"|integration[-_]?tests?[/.]"
     r"|tests?[-_]integration[/._]|[./]int(?:egration)?[.-](?:test|spec)\."
 )
 # In `integrations`, the word names a feature of the product.
-_PLACED_OTHERWISE = re.compile(r"(?:^|[/._-])unit(?:[-_]?tests?)?[/._-]|integrations/test_[^/]*$")
-_OWNS_UP = re.compile(r"\b(mock|stub|fake|offline|without (a |the )?(db|database|network))")
+_PLACED_OTHERWISE = lazy_regex(r"(?:^|[/._-])unit(?:[-_]?tests?)?[/._-]|integrations/test_[^/]*$")
+_OWNS_UP = lazy_regex(r"\b(mock|stub|fake|offline|without (a |the )?(db|database|network))")
 
 
 class Options(Struct, frozen=True, forbid_unknown_fields=True, rename="camel"):

@@ -7,25 +7,26 @@ from collections.abc import Iterator
 
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Doubt, Suspect
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Block, Step
 from spirolo.rules import flow
 from spirolo.rules.weak_tests.dead_assertion.swallowed import ANY_ERROR
 
-_RAISED_BY_READING = re.compile(
+_RAISED_BY_READING = lazy_regex(
     r"(Attribute|Key|Index|Lookup|Type|NotImplemented)Error|DoesNotExist"
 )
-_A_FAILED_CHECK = re.compile(r"^.?expect|Assertion", re.IGNORECASE)
-_FORCES_THE_ERROR = re.compile(
+_A_FAILED_CHECK = lazy_regex(r"^.?expect|Assertion", re.IGNORECASE)
+_FORCES_THE_ERROR = lazy_regex(
     r"\b(forc|trigger|lazy|lazily|(should|will|must) (rais|throw))", re.I
 )
-_COMMON_MATCHER = re.compile(
+_COMMON_MATCHER = lazy_regex(
     r"to(Be(Null|Defined|Undefined|Truthy|Falsy|InstanceOf)?|(Strict)?Equal|Contain|Match(Object)?"
     r"|Have(Length|Property|Been\w+)|BeCalled\w*)"
 )
 _CONSUMES = ("list", "tuple", "set", "sorted", "int")
-_ALIAS = re.compile(r"\bas\s+(\w+)\s*\)?$")
+_ALIAS = lazy_regex(r"\bas\s+(\w+)\s*\)?$")
 
 
 def find(file: SourceFile) -> Iterator[Suspect | Doubt]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from spirolo.model.checks import Check
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import Needs, Not, SetupRequiresAssertions
 from spirolo.model.rule import Doubt, Suspect
 from spirolo.model.statements import Block, Function, Step
@@ -17,32 +18,32 @@ from spirolo.rules.weak_tests.dead_assertion.swallowed import accepts_any_error
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_TOLERATES_SUCCESS = re.compile(
+_TOLERATES_SUCCESS = lazy_regex(
     r"\b(graceful|either\b|may\b|might|acceptable|crash|if (it|no|we get|present)\b"
     r"|(no|not|never|without|\w+n't) (rais|throw|error|except|fail))"
 )
-_EXCUSES_THE_ERROR = re.compile(
+_EXCUSES_THE_ERROR = lazy_regex(
     r"\b(if|unless|in case|could|can (fail|rais|throw)|ok|okay|fine|tolerat|depend|possibl"
     r"|sometimes|expected (in|on|without|due))"
     r"(?:ed?|s|ing|y)?\b"
 )
-_SPEAKS_OF_FAILURE = re.compile(
+_SPEAKS_OF_FAILURE = lazy_regex(
     r"\b(rais|thr[oe]w|reject|refus|err|exce|fail|invalid|illegal|bad|wrong|broken|malformed|miss"
     r"|unknown|un(support|author|expect|defin|avail)|not?\b|non|cannot|without|\w+n't|den[iy]|forbid"
     r"|prevent|disallow|requir|validat|time ?out|exit|abort|cancel|negative|too\b|empty|duplicat"
     r"|conflict|side effect|[45]\d\d\b)"
 )
-_FROM_OUTSIDE = re.compile(r"(Base)?Exception$|(OS|IO|Import|Runtime)Error|Connect|Timeout|Module")
-_GENERATES_INPUT = re.compile(r"\b(given|fuzz|hypothesis)|\.prop\b")
-_CHECKS_AN_ERROR = re.compile(r"(assert_?|expect_?)?(exception|raises|throws|rejects)", re.I)
-_ENDS_THE_ATTEMPT = re.compile(r"fail|unreach|never|should|assert|expect|reject", re.IGNORECASE)
-_THROWS_EITHER_WAY = re.compile(
+_FROM_OUTSIDE = lazy_regex(r"(Base)?Exception$|(OS|IO|Import|Runtime)Error|Connect|Timeout|Module")
+_GENERATES_INPUT = lazy_regex(r"\b(given|fuzz|hypothesis)|\.prop\b")
+_CHECKS_AN_ERROR = lazy_regex(r"(assert_?|expect_?)?(exception|raises|throws|rejects)", re.I)
+_ENDS_THE_ATTEMPT = lazy_regex(r"fail|unreach|never|should|assert|expect|reject", re.IGNORECASE)
+_THROWS_EITHER_WAY = lazy_regex(
     r"(should|expect|must|assert|ensure)_?(to_?)?(throw|reject|fail|raise)\w*|throws?|raises?", re.I
 )
-_QUOTED = re.compile(r"""(["'`])(?:\\.|(?!\1).)*\1|\(/.+/\w*\)""", re.DOTALL)
-_ENDS_THE_TEST = re.compile(r"skip|^(done|verify)$")
+_QUOTED = lazy_regex(r"""(["'`])(?:\\.|(?!\1).)*\1|\(/.+/\w*\)""", re.DOTALL)
+_ENDS_THE_TEST = lazy_regex(r"skip|^(done|verify)$")
 _STANDARD_LIBRARY = ("json.", "builtins.", "|JSON.")
-_DENIES = re.compile(
+_DENIES = lazy_regex(
     r"\bnot\b|Not[A-Z]|!=|\(\s*!|assertFalse|[iI]s ?None|toBe(Undefined|Null|Falsy)"
 )
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from spirolo.model.checks import Check
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import Asserts, Needs, Not, SetupRequiresAssertions
 from spirolo.model.rule import Doubt, Suspect
 from spirolo.model.source import SourceFile
@@ -20,14 +21,14 @@ _NOT_COUNTED = Not(SetupRequiresAssertions())
 _AWAIT_IT = "Put `await` before it."
 _MAY_BE_A_HELPER = ("pytest", "unittest")
 _RUN_IN_PLACE = ("forEach", "act", "step", "waitFor")
-_LIBRARY_CALL = re.compile(
+_LIBRARY_CALL = lazy_regex(
     r"\||builtins\.|unittest\.|@testing-library|vitest\||@jest|node:|react\|"
 )
 _STARTS_A_TASK = ("create_task", "ensure_future")
-_AWAITS_ITS_CALLBACK = re.compile(r"stream|cursor|observ|readable|iterat|\$$", re.IGNORECASE)
+_AWAITS_ITS_CALLBACK = lazy_regex(r"stream|cursor|observ|readable|iterat|\$$", re.IGNORECASE)
 _DEFERS = ("then", "catch", "setTimeout", "setImmediate")
 _MAY_ABANDON = ("forEach", "map", "flatMap", "act", "step", *_DEFERS)
-_SIGNALS = re.compile(r"done|resolve|reject|cb|callback|next|finish|end", re.IGNORECASE)
+_SIGNALS = lazy_regex(r"done|resolve|reject|cb|callback|next|finish|end", re.IGNORECASE)
 
 
 def find(file: SourceFile) -> Iterator[Suspect | Doubt]:

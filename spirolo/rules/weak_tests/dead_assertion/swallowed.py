@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import Needs, Not, WarningIsError
 from spirolo.model.rule import Suspect
 from spirolo.model.statements import Block, Function, Step
@@ -20,8 +21,8 @@ _CATCHES_ASSERTIONS = frozenset(
 )
 ANY_ERROR = frozenset({"Error", "Exception", "BaseException"})
 _SKIPS = frozenset({"skip", "skipTest", "SkipTest", "xfail"})
-_IS_IT_THERE = re.compile(r"(\b|_|is)(ready|available|alive|ping|reachable)\b", re.IGNORECASE)
-_A_GUARD = re.compile(r"should|expected|must|did ?n|not reach|unreachable|never", re.IGNORECASE)
+_IS_IT_THERE = lazy_regex(r"(\b|_|is)(ready|available|alive|ping|reachable)\b", re.IGNORECASE)
+_A_GUARD = lazy_regex(r"should|expected|must|did ?n|not reach|unreachable|never", re.IGNORECASE)
 
 
 def by_try(step: Step) -> Suspect | None:

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import Not, WarningIsError
 from spirolo.model.rule import Suspect
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function, Step
 from spirolo.rules import flow
 
-_STARTS_A_WORKER = re.compile(rb"target\s*=|Timer\(|ThreadPool")
+_STARTS_A_WORKER = lazy_regex(rb"target\s*=|Timer\(|ThreadPool")
 _NOT_FATAL = (Not(WarningIsError("PytestUnhandledThreadExceptionWarning")),)
 
 

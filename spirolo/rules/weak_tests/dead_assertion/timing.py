@@ -6,15 +6,16 @@ import re
 
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.statements import Function, Step
 from spirolo.rules import flow
 
 MAY_SETTLE_IN_TIME = "nothing awaits the check, but it may always be over before the test is"
 
-_DRIVES_PROMISES = re.compile(
+_DRIVES_PROMISES = lazy_regex(
     r"flush|\$digest|\$apply|tick|run(All|OnlyPending|ToLast)|advanceTimers|respond"
 )
-_PAUSES = re.compile(
+_PAUSES = lazy_regex(
     r"flush|sleep|delay|tick|Timer|setTimeout|setImmediate|settle|\bwait\(|Promise\.resolve\(\)",
     re.IGNORECASE,
 )

@@ -6,17 +6,18 @@ import re
 from typing import TYPE_CHECKING
 
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.rules.places import word_offsets
 from spirolo.rules.weak_tests.handler_drift.urls import ANY, ONE, with_parameters
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-IMPORTED = re.compile("\2([^\2\3]*)\3")
+IMPORTED = lazy_regex("\2([^\2\3]*)\3")
 """Stands in a spelling for a constant of another file, and holds its origin."""
 
 _DEPTH_LIMIT = 12
-_MAY_HOLD_SLASHES = re.compile(
+_MAY_HOLD_SLASHES = lazy_regex(
     r"path|ur[li]|endpoint|route|prefix|suffix|base|resource|root|api|host", re.IGNORECASE
 )
 _FUNCTIONS = frozenset(
@@ -27,8 +28,8 @@ _FUNCTIONS = frozenset(
     }
 )  # fmt: skip
 _ASSIGNMENTS = frozenset({"assignment", "variable_declarator"})
-_BINDERS = re.compile(r"parameter|pattern|assignment|for_|arrow_function|named_expression")
-_MAKES_A_CLIENT = re.compile(r"axios\|(default\.)?create\(\)|httpx\.(Async)?Client\(\)")
+_BINDERS = lazy_regex(r"parameter|pattern|assignment|for_|arrow_function|named_expression")
+_MAKES_A_CLIENT = lazy_regex(r"axios\|(default\.)?create\(\)|httpx\.(Async)?Client\(\)")
 
 
 def spelt(expr: Expr, depth: int = 0) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import Language
 from spirolo.project import layout
 from spirolo.project.survey import Survey
@@ -18,24 +19,24 @@ from spirolo.rules.weak_tests.handler_drift.urls import ANY, Url
 
 _SUFFIXES = {"python": (".py",), "javascript": (*layout.JAVASCRIPT_SUFFIXES, ".vue", ".svelte")}
 _HOP_LIMIT = 4
-_LISTED_URL = re.compile(r"""(?:^|[\s"'`])((?:https?:/|\$?\{[\w.]+\})?/[\w{][^\s"'`,]*)""")
-_SEGMENT = re.compile(r"/([\w.~-]+)")
-_BY_CONSTANT = re.compile(r"(?:fetch|\.(?:get|post|put|patch|delete))\(\s*[A-Z_]{3,}[,)]")
-_PIECE = re.compile(r"""[^\s"'`]+""")
+_LISTED_URL = lazy_regex(r"""(?:^|[\s"'`])((?:https?:/|\$?\{[\w.]+\})?/[\w{][^\s"'`,]*)""")
+_SEGMENT = lazy_regex(r"/([\w.~-]+)")
+_BY_CONSTANT = lazy_regex(r"(?:fetch|\.(?:get|post|put|patch|delete))\(\s*[A-Z_]{3,}[,)]")
+_PIECE = lazy_regex(r"""[^\s"'`]+""")
 _FILE_PATHS = ("./", "../", "@/", "~/")
-_COMMENT = re.compile(r"\s*(#|//|/?\*)")
-_MEMBER_OF_A_TYPE = re.compile(r"""\s*\w+\??: ["'][^"']*["'];\s*$""")
-_OPENS_A_SCOPE = re.compile(r"(\s*)(?:async )?(def|class) \w+[(:\[]")
-_IMPORT = re.compile(
+_COMMENT = lazy_regex(r"\s*(#|//|/?\*)")
+_MEMBER_OF_A_TYPE = lazy_regex(r"""\s*\w+\??: ["'][^"']*["'];\s*$""")
+_OPENS_A_SCOPE = lazy_regex(r"(\s*)(?:async )?(def|class) \w+[(:\[]")
+_IMPORT = lazy_regex(
     r"^[ \t]*(?:from \S+ import (?:\([^)]*\)|.*)|(?:import|export) [^;()=]*? from .*|import .*)",
     re.MULTILINE,
 )
-_MOVES_A_BASE = re.compile(
+_MOVES_A_BASE = lazy_regex(
     r"(?:patch|setattr|mock)[\w.]*\(\s*[^()]*?(?:url|base|config|constants|host|root|api|prefix)"
     r"|\.\w*(?:url|base|prefix)\w* = ",
     re.IGNORECASE,
 )
-_DEFINITION = re.compile(
+_DEFINITION = lazy_regex(
     r"(\s*)(?:export )?(?:const |let )?(\w+)(?:: \w+)? = ([\w.]+ \+ )*f?[\"'`]"
 )
 

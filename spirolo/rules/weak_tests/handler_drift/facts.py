@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import Span
 from spirolo.model.source import SourceFile, once_a_file
 from spirolo.rules.places import step_at
@@ -28,23 +29,23 @@ CLIENT_SIGNS = {
 }  # fmt: skip
 
 _VERBS = ("get", "post", "put", "patch", "delete")
-_SITE = re.compile(
+_SITE = lazy_regex(
     rb"\.(?:get|post|put|patch|delete|all|add|replace|upsert|request)(?=[(<])|fetch(?=\()"
 )
-_ENDPOINT = re.compile(rb"query: \([^()]*\) => \(\{")
-_MSW = re.compile(r"msw\|(http|rest)")
-_NOCK = re.compile(r"nock\|(default)?")
-_PYTHON_STUBBER = re.compile(r"(responses|respx)(\.(mock|RequestsMock|MockRouter)(\(\))?)?")
-_STUBBER_NAME = re.compile(r"(mock(ed)?_)?(responses|respx)(_mock)?|rsps")
-_NAMES_A_STUBBER = re.compile(
+_ENDPOINT = lazy_regex(rb"query: \([^()]*\) => \(\{")
+_MSW = lazy_regex(r"msw\|(http|rest)")
+_NOCK = lazy_regex(r"nock\|(default)?")
+_PYTHON_STUBBER = lazy_regex(r"(responses|respx)(\.(mock|RequestsMock|MockRouter)(\(\))?)?")
+_STUBBER_NAME = lazy_regex(r"(mock(ed)?_)?(responses|respx)(_mock)?|rsps")
+_NAMES_A_STUBBER = lazy_regex(
     rb"\b(\w+): (?:\w+\.)?(?:RequestsMock|MockRouter)|(?:RequestsMock|respx\.mock)\(.*\) as (\w+)"
 )
-_CLIENT_NAME = re.compile(r"(requests|httpx|axios|api|http|client|session|instance)$", re.I)
-_CONSTANT = re.compile(
+_CLIENT_NAME = lazy_regex(r"(requests|httpx|axios|api|http|client|session|instance)$", re.I)
+_CONSTANT = lazy_regex(
     rb"\n(?:export )?(?:const )?(\w+)(?:: \w+)? =\s+"
     rb"(?:f?[\"'`](?:http|/|\$?\{)|axios\.create|httpx\.)"
 )
-_WATCHED = re.compile(
+_WATCHED = lazy_regex(
     rb"not\.to(?:Have)?Be(?:en)?Called|CalledTimes\(0|isDone\(\)\)\.to\w*(?:\(false|Falsy|\.be\.f)"
     rb"|pendingMocks|not [\w.]+\.call|call_count == 0|calls\) == 0|called is False|not_called"
 )

@@ -6,14 +6,16 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from spirolo.model.patterns import lazy_regex
+
 ANY = "\0"
 """Unknown text, which may hold slashes."""
 ONE = "\1"
 """Unknown text within one segment."""
 
-_PARAMETER = re.compile(r"\$?\{[^{}]*\}|<[^<>]*>|%[sd]|(?<=/):[A-Za-z_]\w*")
-_PREFIX = re.compile(r"api|rest|v\d[\w.]*|\d+\.\d+")
-_SCHEME = re.compile(rf"^([a-z{ANY}{ONE}]+:)?//")
+_PARAMETER = lazy_regex(r"\$?\{[^{}]*\}|<[^<>]*>|%[sd]|(?<=/):[A-Za-z_]\w*")
+_PREFIX = lazy_regex(r"api|rest|v\d[\w.]*|\d+\.\d+")
+_SCHEME = lazy_regex(rf"^([a-z{ANY}{ONE}]+:)?//")
 
 
 class Url(NamedTuple):

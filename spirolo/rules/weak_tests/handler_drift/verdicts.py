@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated
@@ -10,6 +9,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from spirolo.model.analysis import Related
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import Language
 from spirolo.model.rule import Defect, Seen, Surveyed, Unsure
 from spirolo.project import layout
@@ -20,7 +20,7 @@ from spirolo.rules.weak_tests.handler_drift.facts import ID, STUB_SIGNS, Call, F
 from spirolo.rules.weak_tests.handler_drift.urls import Url, shared_word
 
 KIND = "near-miss"
-_MAY_HOLD_SHARED_STUBS = re.compile(
+_MAY_HOLD_SHARED_STUBS = lazy_regex(
     r"(?:mocks?|msw)/|testing/.*\.[jt]s$|andlers\.[jt]s$|conftest\.py$"
 )
 

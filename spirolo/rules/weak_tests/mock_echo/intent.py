@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from spirolo.model.declarations import Declaration
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Binding
 from spirolo.rules import titles
@@ -17,24 +18,24 @@ _ABOUT_THE_TOOLS = (
     r"|(jest|vitest|pytest|mocha|chai|sinon|babel)\b|polyfill|shim|transpil"
 )
 _ABOUT_INTERFACES = r"protocol|interface|abstract|contract|conform"
-_WITH_A_SPEC = re.compile(rb"spec(_set)?[=(]")
+_WITH_A_SPEC = lazy_regex(rb"spec(_set)?[=(]")
 _ABOUT_REPLACING = r"overrid|assign|setter|writable|replace|signature"
 _ABOUT_TYPES = (
     r"typ(es?|ed|ings?|escript)\b|interface|compil|assignable|infer|narrow|union|generic|accept"
     r"|allow|export|expos|contract|signature|optional|satisf|conform|implement|compatib"
     r"|(not|\w+n't) (throw|error|fail|complain)|missing|omit|without|requir|permit"
 )
-_TYPED = re.compile(rb"(?:const|let|var) \w+ ?: ?[\w{]|\bas [A-Z]")
+_TYPED = lazy_regex(rb"(?:const|let|var) \w+ ?: ?[\w{]|\bas [A-Z]")
 # Python needs no annotation on a local, so one that names a class is there to be checked.
-_ANNOTATED_WITH_A_CLASS = re.compile(
+_ANNOTATED_WITH_A_CLASS = lazy_regex(
     rb"^ +\w+: [^=\n]*\b(?!Any|Dict|List|Optional|None)[A-Z][^=\n]* = ", re.MULTILINE
 )
-_FOR_THE_COMPILER = re.compile(
+_FOR_THE_COMPILER = lazy_regex(
     rb"@ts-expect-error|\bsatisfies [A-Z]|type: ignore|\btype \w+(<.*>)? ="
     rb"|(//|#).*(?i:compile|type[- ]?check|type[- ]level|typescript)"
 )
-_RUNNER = re.compile(r"vitest|vite-plus/test|@jest/globals|chai|node:.*|bun:test")
-_MODULE_OF_TYPES = re.compile(r"(?i).*(types?|interfaces?)(/[\w-]+|\.d)?(\.[jt]s)?")
+_RUNNER = lazy_regex(r"vitest|vite-plus/test|@jest/globals|chai|node:.*|bun:test")
+_MODULE_OF_TYPES = lazy_regex(r"(?i).*(types?|interfaces?)(/[\w-]+|\.d)?(\.[jt]s)?")
 
 
 def is_about_the_tools(test: Declaration) -> bool:

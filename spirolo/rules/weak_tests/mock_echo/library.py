@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from spirolo.model.patterns import lazy_regex
 
 
 def _names(text: str, prefix: str = "") -> frozenset[str]:
@@ -23,13 +23,13 @@ COMPUTERS = _names(
     "|Date |Date.now |JSON.stringify |Buffer.from |Uint8Array |Map |Set |String |Number"
 )
 LOGGERS = _names("builtins.print |console.log |console.info |console.debug")
-ERRORS = re.compile(r"(builtins\.|\|)\w*(Error|Exception)")
-CONSTANTS = re.compile(
+ERRORS = lazy_regex(r"(builtins\.|\|)\w*(Error|Exception)")
+CONSTANTS = lazy_regex(
     r"builtins\.\w+|(unittest\.)?mock\.ANY|datetime\.(UTC|timezone\.utc)"
     r"|\|(Object|Array|String|Number|Boolean|Function|Date|Promise|NaN|Infinity|\w*Error)"
 )
-RUNNERS = re.compile(r"(vitest|@jest/globals|vite-plus/test)?\|(vi|jest|vitest)")
-CHECKERS = re.compile(
+RUNNERS = lazy_regex(r"(vitest|@jest/globals|vite-plus/test)?\|(vi|jest|vitest)")
+CHECKERS = lazy_regex(
     r"(|vitest|vite-plus/test|@jest/globals|@playwright/test|bun:test|expect|chai"
     r"|(node:)?assert(/strict)?)\|.*"
 )
@@ -66,7 +66,7 @@ VALUE_MATCHERS = (
     )
 )
 THROW_MATCHERS = _names("toThrow toThrowError throw raises assertRaises assertRaisesRegex")
-CALL_MATCHERS = re.compile(
+CALL_MATCHERS = lazy_regex(
     r"to(HaveBeen|Be)(Last|Nth)?Called\w*|called(Once|Twice)?(With(Exactly)?)?"
     r"|assert_(not_|any_)?(call|await)\w*"
 )

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING
 
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.rules.weak_tests.mock_echo.values import NotAnEchoError, Value, computed_from
 
 if TYPE_CHECKING:
     from spirolo.rules.weak_tests.mock_echo.trace import Trace
 
-_NAME = re.compile(r"(?<![\w$])(?<![^.]\.)[A-Za-z_$][\w$]*")
-_MAY_FAIL_THE_TEST = re.compile(
+_NAME = lazy_regex(r"(?<![\w$])(?<![^.]\.)[A-Za-z_$][\w$]*")
+_MAY_FAIL_THE_TEST = lazy_regex(
     r"(?i)raise|throw|reject|fail|assert|expect|check|verify|validate|\bdone\b|nonlocal|:="
 )
 

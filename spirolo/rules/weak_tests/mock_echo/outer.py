@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Binding
 from spirolo.rules import mocking, places
@@ -15,7 +16,7 @@ from spirolo.rules.weak_tests.mock_echo.values import NotAnEchoError, Value
 if TYPE_CHECKING:
     from spirolo.rules.weak_tests.mock_echo.trace import Trace
 
-_RESET = re.compile(rb"[\w.]*\.mock(Clear|Reset)\(")
+_RESET = lazy_regex(rb"[\w.]*\.mock(Clear|Reset)\(")
 _REPROGRAMMED = rb"\b%s\b[^\n;]{0,60}\s*\.mock(Impl|Return|Resolved|Rejected)"
 
 

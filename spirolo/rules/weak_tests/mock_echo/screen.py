@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from functools import cached_property
 
 from spirolo.model.declarations import Declaration
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
 from spirolo.rules.places import word_offsets
 from spirolo.rules.weak_tests.mock_echo.library import BUILTIN_NAMES, CHECK_NAMES
@@ -13,22 +13,22 @@ from spirolo.rules.weak_tests.mock_echo.library import BUILTIN_NAMES, CHECK_NAME
 _CHECKS = frozenset(name.encode()[::-1] for name in CHECK_NAMES)
 _BUILTINS = frozenset(name.encode() for name in BUILTIN_NAMES)
 # Read backwards, a call opens with a literal, which makes the search fast.
-_REVERSED_CALL = re.compile(rb"\((?:\.\?)?([\w$]+)(?: (fed|noitcnuf)\b)?")
-_REVERSED_MOCK_NAME = re.compile(rb"nf\.(?:iv|tsej) ?[:=] ?([\w$]+)")
+_REVERSED_CALL = lazy_regex(rb"\((?:\.\?)?([\w$]+)(?: (fed|noitcnuf)\b)?")
+_REVERSED_MOCK_NAME = lazy_regex(rb"nf\.(?:iv|tsej) ?[:=] ?([\w$]+)")
 _MOCKING = (b"mock", b"Mock", b"patch", b".fn", b"spy", b"stub", b"return_value", b"Called")
-_OF_A_MOCK_LIBRARY = re.compile(
+_OF_A_MOCK_LIBRARY = lazy_regex(
     rb"mock[A-Z]\w+(Value|tion)(Once)?|mock(ed|Clear)|assert_\w*(call|await)\w*|to\w+Called\w*"
     rb"|called\w*|patch|spyOn|setattr|reset_mock|require|import"
 )
-_AFTER_A_MOCKS_NAME = re.compile(
+_AFTER_A_MOCKS_NAME = lazy_regex(
     rb"(?:: \w+)? ?[=:] ?(\w*Mock|vi\.|jest\.|sinon\.|\w*mock|\(|async|function|lambda|create_a)"
     rb"|\.(return_value|side_effect|mock|assert_|call|await)|['\"][,)]"
     rb"|( as [^\n]*)?\)\s*\.(mock|to\w+Called|to\.have)|:\n"
 )
-_READS_A_KEY = re.compile(rb"""\.get\(['"]\w""")
+_READS_A_KEY = lazy_regex(rb"""\.get\(['"]\w""")
 _WAYS_TO_WRITE = (
-    re.compile(rb""" =\s+([-\d'"`\[{(]|[Tt]rue|[Ff]alse|None|null|dict|[\w.]*(Mock|Namespace))"""),
-    re.compile(rb"nv(iron['\"]?,|\()"),
+    lazy_regex(rb""" =\s+([-\d'"`\[{(]|[Tt]rue|[Ff]alse|None|null|dict|[\w.]*(Mock|Namespace))"""),
+    lazy_regex(rb"nv(iron['\"]?,|\()"),
 )
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING, Literal
 
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.rules import flow
 from spirolo.rules.weak_tests.mock_echo import expressions, patches
 from spirolo.rules.weak_tests.mock_echo.values import NotAnEchoError, Outcome, Value, listed
@@ -27,7 +27,7 @@ _SINON_ACTIONS: dict[str, Literal["return", "throw", "run"]] = {
     "callsFake": "run",
 }
 _NOT_ATTRIBUTES = frozenset({"spec", "spec_set", "autospec", "name", "create", "instance"})
-_NAMED_AS_AN_ERROR = re.compile(r"Error|Exception")
+_NAMED_AS_AN_ERROR = lazy_regex(r"Error|Exception")
 
 
 def make(trace: Trace, call: Expr) -> Value:

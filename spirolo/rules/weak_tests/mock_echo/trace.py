@@ -9,15 +9,16 @@ from typing import NamedTuple
 
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import Question
 from spirolo.model.statements import Binding, Block, Function, Step
 from spirolo.rules import mocking
 from spirolo.rules.weak_tests.mock_echo import expressions, opaque, patches, readings
 from spirolo.rules.weak_tests.mock_echo.values import NotAnEchoError, Value
 
-_INERT_DECORATOR = re.compile(r"(pytest\.)?mark\.|(unittest\.)?skip")
+_INERT_DECORATOR = lazy_regex(r"(pytest\.)?mark\.|(unittest\.)?skip")
 _MAKES_MOCKS = (b".fn(", b".fn<", b"ock(", b"ockModule(", b"spyOn(", b"patch", b"autospec")
-_IMPORTED = re.compile(r"[^|]{2,}\|[^(]*")
+_IMPORTED = lazy_regex(r"[^|]{2,}\|[^(]*")
 _STEP_LIMIT = 400
 _DEPTH_LIMIT = 4
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
-
 from spirolo.model.checks import Check
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr, brief
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import Asserts, Not
 from spirolo.model.rule import Doubt, Suspect
 from spirolo.rules import titles
@@ -14,7 +13,7 @@ from spirolo.rules.weak_tests.mock_echo import intent
 from spirolo.rules.weak_tests.mock_echo.trace import Trace
 from spirolo.rules.weak_tests.mock_echo.values import NotAnEchoError
 
-_MAY_CHECK = re.compile(r"\b(assert|expect|check|verify|validate|ensure|should|must|wait|raise)")
+_MAY_CHECK = lazy_regex(r"\b(assert|expect|check|verify|validate|ensure|should|must|wait|raise)")
 
 
 def judge(test: Declaration) -> Suspect | Doubt | None:

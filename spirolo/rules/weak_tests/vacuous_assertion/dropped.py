@@ -8,6 +8,7 @@ from itertools import starmap
 
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import IsInTestPaths, Needs, Not, RunsUnder, WarningIsError
 from spirolo.model.rule import Doubt, Suspect
 from spirolo.model.source import SourceFile
@@ -20,25 +21,25 @@ _ABOUT_NOT_FAILING = (
     r"|smoke|possible"
 )
 # Predicates that are also called for their effect are left out: `hasattr`, `bool`, `test`.
-_PREDICATE = re.compile(
+_PREDICATE = lazy_regex(
     r"isinstance|issubclass|startswith|endswith|issubset|issuperset|isfile|isdir|is_file|is_dir"
     r"|exists|isArray|allclose|isclose|array_equal|equal|all|any|includes|startsWith|endsWith|existsSync"
     r"|some|every|is(Visible|Hidden|Enabled|Disabled|Checked)|queryBy\w+"
 )
-_SPY_PREDICATE = re.compile(r"called(Once|Twice)?(With(Exactly|Match)?)?|notCalled|neverCalledWith")
-_MAY_ANSWER = re.compile(rf"[cC]all|await|^(?:{_PREDICATE.pattern})$")
-_SHOWS_THE_VALUE = re.compile(
+_SPY_PREDICATE = lazy_regex(r"called(Once|Twice)?(With(Exactly|Match)?)?|notCalled|neverCalledWith")
+_MAY_ANSWER = lazy_regex(rf"[cC]all|await|^(?:{_PREDICATE.pattern})$")
+_SHOWS_THE_VALUE = lazy_regex(
     rb"(//|#)\s*((=>\s*)?(true|false)\s*$|@ts-expect-error)", re.IGNORECASE
 )
-_SAYS_IT_IS_MEANT = re.compile(
+_SAYS_IT_IS_MEANT = lazy_regex(
     r"B015|pointless|not-assigned|unused-expr|type: ignore|pyright:|trigger|\bforce|side.effect"
     r"|intentional|deliberate|on purpose"
     r"|(not|n't|no|without) (\w+ )?(rais|throw|crash|fail|error|exception|warn)",
     re.IGNORECASE,
 )
 _PROPERTY_RUNNERS = (b"@fast-check/", b"-fast-check", b"jasmine-check", b"testcheck")
-_ONLY_SETS_UP = re.compile(r"\bas \w+|patch|subTest|override|settings|freeze|_context\(")
-_KEEPS_RESULT = re.compile(r"pytest\.mark\.|(unittest\.)?mock\.|unittest\.")
+_ONLY_SETS_UP = lazy_regex(r"\bas \w+|patch|subTest|override|settings|freeze|_context\(")
+_KEEPS_RESULT = lazy_regex(r"pytest\.mark\.|(unittest\.)?mock\.|unittest\.")
 
 
 def find(file: SourceFile) -> Iterator[Suspect | Doubt]:

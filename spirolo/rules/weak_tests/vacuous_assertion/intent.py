@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import re
-
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 
-_CHECKING_WORD = re.compile(
+_CHECKING_WORD = lazy_regex(
     r"_*([Aa]ssert(?![a-z])|(expect|should|(expect|verify|check)_?[Tt]hat)$)|\w+Assert$"
 )
-_TYPE_ARGUMENTS = re.compile(r"[\w.]+<")
+_TYPE_ARGUMENTS = lazy_regex(r"[\w.]+<")
 
 
 def remarks(expr: Expr) -> str:

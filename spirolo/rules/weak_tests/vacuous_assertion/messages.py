@@ -6,20 +6,21 @@ import re
 
 from spirolo.model.checks import Check
 from spirolo.model.expressions import COLLECTIONS, Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Suspect
 from spirolo.rules import titles
 
-_PREDICATE_NAME = re.compile(
+_PREDICATE_NAME = lazy_regex(
     r"\b(is|has|have|can|should|was|did|are|ok|okay|success\w*|valid\w*|exists?|match\w*|found"
     r"|equals?|contains?|includes?|test|search|all|any|some|every|isinstance|issubclass|hasattr"
     r"|startswith|endswith|allclose|check\w*|verify|compare|done|ready|condition|\w+ed)\b"
 )
-_VALUE_NAME = re.compile(
+_VALUE_NAME = lazy_regex(
     r"\b(len|length|size|count|status|code|type|id|pk|name|title|text|value|url|email|slug|path"
     r"|state|label|content|username|version|total)$"
 )
-_NOT_A_WORD = re.compile(r"[\d/@.]")
-_LABEL = re.compile(
+_NOT_A_WORD = lazy_regex(r"[\d/@.]")
+_LABEL = lazy_regex(
     r"^(#|gh|issue|bug|step|case|test|check|line)[-_#]?\d+$|[.!?:)]$"
     r"|(\b|_)(missing|empty|fail(ed|ure)?|required|no|not|should|must|wrong|bad|oops)(\b|_)",
     re.IGNORECASE,

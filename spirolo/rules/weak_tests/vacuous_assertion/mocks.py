@@ -6,6 +6,7 @@ import re
 
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import AllowsVersionBelow, MemberIsDefined, Needs, Not
 from spirolo.model.rule import Doubt, Suspect
 
@@ -13,7 +14,7 @@ from spirolo.model.rule import Doubt, Suspect
 _REFUSED_LATER = frozenset(
     {"called_once", "called_with", "called_once_with", "any_call", "has_calls", "not_called"}
 )
-_MADE_UP = re.compile(
+_MADE_UP = lazy_regex(
     r"(not_awaited|awaited_(once|with|once_with)|any_await|has_awaits|called_twice|never_called"
     r"|(was|is|has|have)_(been_)?(not_)?called(_once)?(_with)?|called_(once_)?with_args)"
 )
@@ -25,7 +26,7 @@ _SINON_METHODS = frozenset(
     }
 )  # fmt: skip
 _MOCK_METHODS = ("assert_called", "assert_not_", "assert_awaited", "assert_any_", "assert_has_")
-_MOCK_MAKERS = re.compile(r"\bmock\.(\w*Mock|create_autospec)\(")
+_MOCK_MAKERS = lazy_regex(r"\bmock\.(\w*Mock|create_autospec)\(")
 
 
 def judge(check: Check) -> Suspect | Doubt | None:

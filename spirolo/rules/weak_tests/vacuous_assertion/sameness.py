@@ -6,6 +6,7 @@ import re
 
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Doubt, Suspect
 from spirolo.rules import flow, titles
 from spirolo.rules.weak_tests.vacuous_assertion import intent
@@ -17,7 +18,7 @@ _ABOUT_OPERATORS = (
     r"|sub ?test"
 )
 _ABOUT_REFLEXIVITY = r"reflexi|itself|nan\b|circular"
-_PLAIN_DATA = re.compile(
+_PLAIN_DATA = lazy_regex(
     r"(?:^|_|[a-z](?=[A-Z]))(?i:id|pk|name|title|text|length|size|count|status|code|type|url|email"
     r"|message|description|label|path|slug|value|version|total|amount|price|at|date|data|body|content)s?$"
 )

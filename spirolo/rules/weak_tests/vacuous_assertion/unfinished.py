@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
-
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import Asserts, IsFunction, Needs, Not
 from spirolo.model.rule import Doubt, Suspect
 from spirolo.rules import flow
@@ -17,7 +16,7 @@ _MANAGER_ARGUMENTS = {
     **dict.fromkeys(("assertRaisesRegex", "assertRaisesMessage"), 2),
     **dict.fromkeys(("assertWarnsRegex", "assertWarnsMessage"), 2),
 }
-_MAY_THROW = re.compile(r"(parse|verify|done)(Async|Sync)?|\w+Or(Throw|Fail)")
+_MAY_THROW = lazy_regex(r"(parse|verify|done)(Async|Sync)?|\w+Or(Throw|Fail)")
 _PRESENCE = frozenset({"toBeInTheDocument", "toBeTruthy", "toBeDefined", "toBeOnTheScreen"})
 
 

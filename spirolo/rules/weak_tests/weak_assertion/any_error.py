@@ -6,17 +6,18 @@ import re
 
 from spirolo.model.checks import Check
 from spirolo.model.declarations import Declaration
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Suspect
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function
 from spirolo.rules import flow, titles
 
 _BROADEST = ("builtins.Exception", "builtins.BaseException")
-_BOUND = re.compile(rb"\s*\)?\s*as\s+([\w.]+)")
-_PLAIN_ERROR_MADE = re.compile(
+_BOUND = lazy_regex(rb"\s*\)?\s*as\s+([\w.]+)")
+_PLAIN_ERROR_MADE = lazy_regex(
     rb"\b(Base)?Exception\(|(side_effect\s*=|raise)\s*(Base)?Exception\b"
 )
-_ACKNOWLEDGED = re.compile(
+_ACKNOWLEDGED = lazy_regex(
     r"B017|PT011|noqa(?!:)|NOSONAR|assert-raises-exception|broad|blind"
     r"|\b(any|some|whichever|generic) (kind of |type of )?(exception|error)"
     r"|\b(var(y|ies)|depend(s|ing|ent)|differs?|either|unspecified|exact|whatever)\b"
@@ -27,11 +28,11 @@ _ACKNOWLEDGED = re.compile(
 _ABOUT_ANY_ERROR = (
     r"(any|generic|general|unexpected|base) (exception|error)|propagat|re ?rais|bubbl"
 )
-_ERROR_CLASS = re.compile(
+_ERROR_CLASS = lazy_regex(
     r"\b(?:[Tt]hrow|[Rr]eject|[Ff]ail|[Rr]aise)\w* (?:with )?(?:an? )?[`'\"]?"
     r"([A-Z]\w+(?:Error|Exception))\b"
 )
-_ABOUT_THE_WORDING = re.compile(
+_ABOUT_THE_WORDING = lazy_regex(
     r"\b(?:throw|reject|fail)\w* (?:with )?(?:an? |the )?"
     r"((?:helpful|descriptive|clear|meaningful|informative|specific|correct) (?:error|message))"
 )

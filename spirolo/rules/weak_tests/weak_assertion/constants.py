@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import re
-
 from spirolo.model.checks import Check
 from spirolo.model.declarations import Declaration
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Suspect
 from spirolo.model.statements import Function, Step
 from spirolo.rules import flow, titles
 
-_FOR_THE_COMPILER = re.compile(
+_FOR_THE_COMPILER = lazy_regex(
     rb"@ts-expect-error|xpectType|assert_type|reveal_type|\bsatisfies "
     rb"|(?i:type[ -]?(check|level|safe|test)|compil|typescript|mypy|pyright)"
 )
-_ABOUT_ENDING = re.compile(
+_ABOUT_ENDING = lazy_regex(
     r"(?i)\b(hang(s|ing)?\b|dead ?lock|forever|(infinite|endless)(ly)? loop|(not|n't) block)"
 )
 _JOINS = ("race", "join")

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
-
 from spirolo.model.declarations import Declaration
+from spirolo.model.patterns import lazy_regex
 from spirolo.rules import titles
 
 _MAKES_A_VALUE = (
@@ -15,12 +14,12 @@ _MAKES_A_VALUE = (
     "|include|contain|preserve|set|respect|appl(?:y|ie)|return"
 )
 # As a bare word, most of these only name the function under test.
-_A_VALUE = re.compile(
+_A_VALUE = lazy_regex(
     rf"\b(should|must|correctly) (correctly )?({_MAKES_A_VALUE})s?\b|\b({_MAKES_A_VALUE})s \w"
     r"|^(test )?(calculate|compute|convert) |\bdefaults? to\b"
     r"|(?<!^test) correct \w"  # At the start, it may describe the input.
 )
-_CONDITION = re.compile(r" (when|if|for|with|without|after|on|in|and) .*")
+_CONDITION = lazy_regex(r" (when|if|for|with|without|after|on|in|and) .*")
 _ONLY_THAT_IT_WORKS = (
     r"(not|no|\w+n't|never|without) (\w+ )?(throw|rais|crash|error|fail|exception|none|null|empty)"
     r"|non (null|none|empty)|exist|defined|truthy|true\b|something|smoke|graceful|success|succeed"
@@ -28,7 +27,7 @@ _ONLY_THAT_IT_WORKS = (
     r"|returns? (the )?\w+( (when|if|for|on|with|without|after|from|by|even)\b|$)|returns? an?\b"
     r"|methods? that|creat"
 )
-_SMOKE_IN_PROSE = re.compile(r"(?i)\b(can be|smoke|(not|n't|without) (rais|crash|error|fail))")
+_SMOKE_IN_PROSE = lazy_regex(r"(?i)\b(can be|smoke|(not|n't|without) (rais|crash|error|fail))")
 
 
 def is_a_smoke_test(test: Declaration) -> bool:

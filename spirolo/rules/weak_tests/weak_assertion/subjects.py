@@ -6,20 +6,21 @@ import re
 
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile, once_a_file
 from spirolo.rules import flow, titles
 
-_PREDICATE = re.compile(
+_PREDICATE = lazy_regex(
     r"\b(is|are|was|has|have|can|should|needs?|wants?|allows?|allowed|supports?|accepts?|exists?"
     r"|contains?|includes?|match(es)?|fullmatch|equals?|valid\w*|verif\w+|check\w*|enabled|uses"
     r"|requires?|looks|ok|able|authenticate|authorize|acquire|try|compare|same|done|called)\b"
     r"|^(is|has)[a-z]+$|(starts|ends) ?with|^(test|some|every|any|all|exec|bool|boolean)$|^\w+ed$"
 )
-_SEARCH = re.compile(
+_SEARCH = lazy_regex(
     r"\b(find\w*|search\w*|query|lookup|look up|locate|locator|select\w*|detect\w*|by|closest)\b"
     r"|^(get|first|last|at|pop|peek|next|one|one or none|scalar|fetchone|prop|path|item|xpath)$"
 )
-_FETCH = re.compile(r"(a?get|load|read|fetch|retrieve|resolve)\b")
+_FETCH = lazy_regex(r"(a?get|load|read|fetch|retrieve|resolve)\b")
 _NOTHING = frozenset({"null", "undefined", "false"})
 _WANTS_NOTHING = frozenset({"toBeNull", "toBeUndefined", "null", "undefined", "assertIsNone"})
 

@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-import re
-
 from spirolo.model.expressions import Expr
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import Asserts, Needs, Not
 from spirolo.model.statements import Function, Step
 from spirolo.rules import flow, titles
 
-_CHECKS_OR_WAITS = re.compile(
+_CHECKS_OR_WAITS = lazy_regex(
     r"\b(assert|expect|verify|check|ensure|should|must|compare|snapshot|fail|wait|until|done)\b"
     r"|\b(raises|warns|throws|rejects)\b"
     r"|^(get|find)( all)? by\b|^raise for status|^(click|fill|benchmark)$"
 )
 # A stub that fails when called, a warning or an exit code made fatal, or an event that must come.
-_TRAP = re.compile(
+_TRAP = lazy_regex(
     rb"AssertionError|filter(warnings)?\(.error|\bcheck=True|new Promise\b(?![^;]*setTimeout)"
 )
-_CHECKING_DECORATOR = re.compile(r"assert|expect|raises|warn|xfail|compare|snapshot|timeout")
+_CHECKING_DECORATOR = lazy_regex(r"assert|expect|raises|warn|xfail|compare|snapshot|timeout")
 
 
 def no_other_check(body: Function) -> Needs | None:

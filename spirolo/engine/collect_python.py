@@ -120,7 +120,8 @@ class _Collector:
         """Why a class that the runners' own rules pass over may be collected all the same."""
         if any(map(_is_unknown, lineage)):
             return f"a base of `{cls.name}` is unknown, so it may or may not be a test case"
-        if self._pytest_reads_it and self._project.python_index.has_collection_hook():
+        is_pytests = self._pytest_reads_it and self._uses_pytest
+        if is_pytests and self._project.python_index.has_collection_hook():
             return f"the project's own pytest hook may or may not collect `{cls.name}`"
         return None
 

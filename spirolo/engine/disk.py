@@ -16,8 +16,6 @@ from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import MAX_FILE_BYTES, TOO_LARGE
 
 NOT_THE_PROJECT = (".git", "node_modules", "site-packages", "__pycache__", ".venv", ".tox", ".nox")
-# Translations and images are often most of a project, and each entry of the walk takes time.
-_NEVER_READ = ("LC_MESSAGES", "*.png", "*.jpg", "*.svg")
 LINK_LEADS_OUT = "a link that leads out of the project"
 _FOREIGN = lazy_regex(rf"(?:^|/)(?:{'|'.join(map(re.escape, NOT_THE_PROJECT))})(?:/|$)")
 _NOT_UTF_8 = lazy_regex("[\ud800-\udfff]")
@@ -44,7 +42,6 @@ class DiskSource:
         )
         own = {entry for entry in entries - folders if not entry.startswith(nested)}
         self.closed_folders = sorted(filter(is_the_projects, own.intersection(self.closed_folders)))
-        # An ignore file can let a foreign folder back in, with a line such as `!*/`.
         return list(filter(is_the_projects, own | self._tracked_but_ignored()))
 
     def read(self, path: str) -> bytes:
@@ -72,7 +69,7 @@ class DiskSource:
             read_parents_ignores=False,
             read_global_git_ignore=False,
             require_git=False,
-            additional_ignores=[*NOT_THE_PROJECT, *_NEVER_READ],
+            overrides=[f"!{name}" for name in NOT_THE_PROJECT],
         )
         entries: set[str] = set()
         latest, is_whole = "", True

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from spirolo.model.errors import UnreadableError
 from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import Files, folder_of, folders_above
@@ -15,6 +17,7 @@ class PythonIndex:
     def __init__(self, files: Files) -> None:
         self._async_names: set[bytes] = set()
         self._folders_with_tests: set[str] = set()
+        self._folders_read: set[str] = set()
         self._has_collection_hook = False
         self._is_whole = True
         self._files = files
@@ -37,8 +40,11 @@ class PythonIndex:
 
     def has_tests_near(self, path: str) -> bool:
         """In the file's folder, or below it."""
-        self._complete()
-        return not self._is_whole or folder_of(path) in self._folders_with_tests
+        folder = folder_of(path)
+        if folder not in self._folders_with_tests and folder not in self._folders_read:
+            self._folders_read.add(folder)
+            self._read(filter(self._unseen.__contains__, self._files.under(folder)))
+        return folder in self._folders_with_tests
 
     def has_collection_hook(self) -> bool:
         """A pytest plugin of the project's own decides which classes hold tests."""
@@ -47,9 +53,13 @@ class PythonIndex:
 
     def _complete(self) -> None:
         # Listing an emptied set still takes as long as it did when the set was full.
-        for path in list(self._unseen) if self._unseen else ():
+        self._read(list(self._unseen) if self._unseen else ())
+
+    def _read(self, paths: Iterable[str]) -> None:
+        for path in paths:
             try:
                 self.add(path, self._files.source.read(path))
             except UnreadableError:
                 self._unseen.remove(path)
                 self._is_whole = False
+                self._folders_with_tests.update(folders_above(path))  # It may hold some.

@@ -2,7 +2,9 @@ import os
 from pathlib import Path
 
 import pytest
+import rignore
 
+from spirolo.engine.disk import DiskSource
 from spirolo.project.files import MAX_FILE_BYTES
 
 UNREADABLE = {
@@ -94,3 +96,15 @@ def test_the_repositorys_git_config_runs_no_command(sandbox):
     assert not (sandbox.root / "ran").exists()
     sandbox.git("ls-files", "--cached", "--ignored", "--exclude-standard")
     assert (sandbox.root / "ran").exists()
+
+
+def test_the_walk_does_not_enter_installed_packages_or_git(sandbox, monkeypatch):
+    sandbox.write(".gitignore", "!*/\n")
+    sandbox.write("web/node_modules/a/index.js", "")
+    sandbox.commit()
+    entered, walk = [], rignore.walk
+    monkeypatch.setattr(
+        rignore, "walk", lambda *a, **k: (entered.append(p.name) or p for p in walk(*a, **k))
+    )
+    DiskSource(sandbox.root).paths()
+    assert sorted(entered) == [".gitignore", "shop", "web"]

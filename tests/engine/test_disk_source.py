@@ -107,4 +107,4 @@ def test_the_walk_does_not_enter_installed_packages_or_git(sandbox, monkeypatch)
         rignore, "walk", lambda *a, **k: (entered.append(p.name) or p for p in walk(*a, **k))
     )
     DiskSource(sandbox.root).paths()
-    assert sorted(entered) == [".gitignore", "shop", "web"]
+    assert sorted(entered) == [".gitignore", "shop", "test_a.py", "web"]

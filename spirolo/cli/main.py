@@ -12,6 +12,7 @@ import click
 
 from spirolo import __version__
 from spirolo.cli import accept, check, corpus, fix, flake, init, listing, output, rules
+from spirolo.engine.git_safety import drop_relative_path_entries
 from spirolo.model.errors import RunError, UsageError
 
 _USAGE_ERROR = 2
@@ -52,6 +53,7 @@ def _fail(message: str, code: int) -> NoReturn:
 @click.version_option(__version__, message="spirolo %(version)s")
 def main() -> None:
     """Find green tests that prove nothing."""
+    drop_relative_path_entries()
 
 
 def run() -> None:

@@ -1,4 +1,6 @@
-"""Keeps a scanned repository's git configuration from running commands."""
+"""Keeps a scanned repository from running commands through git."""
+
+import os
 
 SAFE_GIT_ENVIRONMENT = {
     "GIT_CONFIG_COUNT": "1",
@@ -9,3 +11,11 @@ SAFE_GIT_ENVIRONMENT = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_OPTIONAL_LOCKS": "0",
 }
+
+
+def drop_relative_path_entries() -> None:
+    """With `.` or an empty entry on the path, `git` would be the project's own program."""
+    folders = filter(os.path.isabs, os.get_exec_path())
+    os.environ["PATH"] = os.pathsep.join(folders) or os.devnull
+    if os.name == "nt":  # Windows looks in the current folder first.
+        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"

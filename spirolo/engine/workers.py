@@ -7,6 +7,7 @@ import os
 import signal
 from collections import deque
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
@@ -67,14 +68,13 @@ def scan_batch(jobs: list[Job]) -> list[Scanned]:
 def _in_pool(batches: list[list[Job]], workers: int, lost: list[Job]) -> Iterator[Scanned]:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(min(workers, len(batches)), initializer=_start_worker)
+    with _safe_import_path():
+        pool = ProcessPoolExecutor(min(workers, len(batches)), initializer=_start_worker)
     try:
         futures: deque[Future[list[Scanned]]] = deque()
-        try:
+        with _safe_import_path(), suppress(BrokenProcessPool):
             for batch in batches:
                 futures.append(pool.submit(scan_batch, batch))
-        except BrokenProcessPool:
-            pass
         for batch in batches:
             future = futures.popleft() if futures else None
             if future is None or isinstance(future.exception(), BrokenProcessPool):
@@ -83,6 +83,18 @@ def _in_pool(batches: list[list[Job]], workers: int, lost: list[Job]) -> Iterato
                 yield from future.result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _safe_import_path() -> Iterator[None]:
+    """A spawned process starts as `python -c`, which would import the project's `signal.py`."""
+    before = os.environ.get("PYTHONSAFEPATH")
+    os.environ["PYTHONSAFEPATH"] = "1"
+    try:
+        yield
+    finally:
+        if not before:
+            del os.environ["PYTHONSAFEPATH"]
 
 
 def _start_worker() -> None:

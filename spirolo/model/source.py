@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property, wraps
 from itertools import accumulate
@@ -43,6 +43,8 @@ class SourceFile(ABC):
         self.skips: list[Skip] = []
         self.tables: list[Table] = []
         self.derived: dict[object, Any] = {}
+        self._words: dict[tuple[int, int], Counter[bytes]] = {}
+        self._counts: dict[re.Pattern[bytes], int] = {}
         self._contained: dict[tuple[bytes, ...], bool] = {}
 
     @abstractmethod
@@ -70,6 +72,12 @@ class SourceFile(ABC):
         if found is None:
             found = self._contained[words] = any(word in self.source for word in words)
         return found
+
+    def count(self, pattern: re.Pattern[bytes]) -> int:
+        """Its matches in the whole file, which is searched once however many tests ask."""
+        if pattern not in self._counts:
+            self._counts[pattern] = len(pattern.findall(self.source))
+        return self._counts[pattern]
 
     def line_of(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)
@@ -134,8 +142,12 @@ class SourceFile(ABC):
 
     def mentions(self, name: str, within: Node) -> int:
         """How often the name stands in the node's code."""
-        word = rb"(?<![\w$])" + re.escape(name.encode()) + rb"(?![\w$])"
-        return len(re.findall(word, self.code(within.start_byte, within.end_byte)))
+        if not re.fullmatch(r"[\w$]+", name, re.ASCII):
+            word = rb"(?<![\w$])" + re.escape(name.encode()) + rb"(?![\w$])"
+            return len(re.findall(word, self.code(*within.byte_range)))
+        if (place := within.byte_range) not in self._words:
+            self._words[place] = Counter(re.findall(rb"[\w$]+", self.code(*place)))
+        return self._words[place][name.encode()]
 
     def _position(self, offset: int) -> tuple[int, int]:
         line = self.line_of(offset)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from spirolo.model.declarations import Declaration, Skip
 from spirolo.model.patterns import lazy_regex
-from spirolo.model.source import SourceFile
+from spirolo.model.source import SourceFile, once_a_file
 
 _STANDARDS = (
     "UTF|UCS|SHA|MD|AES|RSA|ISO|RFC|PEP|IEEE|HTTP|TLS|SSL|ES|GPT|CP|CRC|BASE|WCAG|X|UTC|GMT"
@@ -42,10 +42,17 @@ def notes_on(skip: Skip, file: SourceFile) -> str:
     for declaration in skip.target.lineage():
         if declaration.suite is not None or declaration is skip.target:
             notes += _heading(declaration, file)
-    for other in file.skips:
-        if other is not skip and other.target in skip.target.lineage():
-            notes.append(file.text(other.expr.node))
+    around = (other for each in skip.target.lineage() for other in _skips_of(file).get(each, ()))
+    notes += (file.text(other.expr.node) for other in around if other is not skip)
     return "\n".join(notes)
+
+
+@once_a_file
+def _skips_of(file: SourceFile) -> dict[Declaration, list[Skip]]:
+    skips: dict[Declaration, list[Skip]] = {}
+    for skip in file.skips:
+        skips.setdefault(skip.target, []).append(skip)
+    return skips
 
 
 def doubt(skip: Skip, file: SourceFile) -> str | None:

@@ -42,7 +42,7 @@ def doubt_about_group(original: Declaration, body: Function, size: int) -> str |
     marks = (mark.text.partition("(")[0] for test in original.lineage() for mark in test.modifiers)
     calls = (call.method for step in body.steps if (call := flow.statement_call(step)) is not None)
     words = " ".join([*body.parameter_names, *marks, *calls]).lower()
-    if _STORED_BY_NAME.search(words) or _RECORDS.search(file.source):
+    if _STORED_BY_NAME.search(words) or file.count(_RECORDS):
         return "data may be stored under the name of each test"
     if size > _USUAL_GROUP or all(map(_passes_nothing_of_its_own, body.steps)):
         return "the tests may take their input from their names or docstrings"
@@ -95,11 +95,10 @@ def _is_a_step(copy: Declaration, original: Declaration, body: Function) -> bool
     added = _notes(copy) - _notes(original)
     if any(map(_SAYS_IT_REPEATS.search, added)):
         return True
-    between = file.source[original.node.end_byte : copy.node.start_byte]
-    if b"def " not in between:
+    if file.source.find(b"def ", original.node.end_byte, copy.node.start_byte) < 0:
         # Twins such as `test_insert_1` and `test_insert_2` show that a fixture is reset.
         return copy.title != original.title and _stem(copy) == _stem(original)
-    return titles.says(copy, "after|restored|reset") and bool(_SHARED_SET_UP.search(file.source))
+    return titles.says(copy, "after|restored|reset") and file.count(_SHARED_SET_UP) > 0
 
 
 def _head(test: Declaration) -> bytes:

@@ -124,7 +124,7 @@ def _is_out_of_reach(spy: Expr, file: SourceFile) -> bool:
     if spy.method != "spyOn" or spy.step.kind != "expression" or spy.args[0].chain()[-1].binding:
         return False
     method = re.escape(spy.args[1].string or "").encode()
-    return len(re.findall(rb"\b%s\b" % method, file.source)) == 1
+    return file.count(re.compile(rb"\b%s\b" % method)) == 1
 
 
 def replacing(member: str) -> str:
@@ -138,17 +138,17 @@ def _outlives(target: Expr, file: SourceFile) -> bool:
     links = target.chain()
     if links[-1].shape != "name" or any(link.shape not in ("name", "member") for link in links):
         return False
-    if any(re.search(replacing(link.name).encode(), file.source) for link in links[:-1]):
+    if any(file.count(re.compile(replacing(link.name).encode())) for link in links[:-1]):
         return False
     binding = links[-1].binding
     if binding is None:
         name = re.escape(links[-1].name).encode()
-        return re.search(rb"\b%s\s*=[^=]|stubGlobal\(\s*.%s\b" % (name, name), file.source) is None
+        return not file.count(re.compile(rb"\b%s\s*=[^=]|stubGlobal\(\s*.%s\b" % (name, name)))
     module = (links[-1].origin or "").rpartition("|")[0]
     if module in ("", "@") or "(" in (links[-1].origin or "") or binding.writes > 1:
         return False
     stem = (re.escape(module_stem(module)) + MODULE_ENDING).encode()
-    return re.search(rb"""[mM]ock\w*\([^,)]*["'`:]%s["'`]""" % stem, file.source) is None
+    return not file.count(re.compile(rb"""[mM]ock\w*\([^,)]*["'`:]%s["'`]""" % stem))
 
 
 def _is_left(spy: Expr, test: Declaration, file: SourceFile) -> bool:
@@ -157,7 +157,7 @@ def _is_left(spy: Expr, test: Declaration, file: SourceFile) -> bool:
     if _OF_THE_CLOCK.fullmatch(name) and file.contains(b"useFakeTimers"):
         return False  # A spy on a fake clock goes with that clock.
     method = re.escape(name).encode()
-    if re.search(rb"\.%s(?: as \w+\))?\s*=[^=>]" % method, file.source):
+    if file.count(re.compile(rb"\.%s(?: as \w+\))?\s*=[^=>]" % method)):
         return False
     setting: set[Declaration | None] = set()
     for match in re.finditer(rb"""["'`]%s["'`]\s*[,):]""" % method, file.source):

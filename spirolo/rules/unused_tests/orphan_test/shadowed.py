@@ -9,7 +9,7 @@ from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Doubt, Suspect
-from spirolo.model.source import SourceFile
+from spirolo.model.source import SourceFile, once_a_file
 from spirolo.model.statements import Function, Step
 from spirolo.rules.unused_tests.orphan_test import definitions
 
@@ -31,9 +31,7 @@ def _judge(earlier: Declaration, later: Declaration) -> Suspect | Doubt | None:
     function, step, replacing = earlier.function, earlier.step, later.step
     if not (function and step and replacing) or replacing.block not in step.enclosing_blocks():
         return None
-    file = function.file
-    lost = [test for test in file.tests if earlier in test.lineage()]
-    if not (earlier.is_test or _holds_tests(function, lost)) or _is_used(function, step, later):
+    if not (earlier.is_test or _holds_tests(function, earlier)) or _is_used(function, step, later):
         return None
     if any(decorator.name == "overload" for decorator in function.decorators):
         return None
@@ -57,14 +55,26 @@ def _judge(earlier: Declaration, later: Declaration) -> Suspect | Doubt | None:
     )
 
 
-def _holds_tests(cls: Function, tests: list[Declaration]) -> bool:
+def _holds_tests(cls: Function, suite: Declaration) -> bool:
     header = cls.file.source[cls.node.start_byte : cls.body.node.start_byte]
-    return bool(tests) and b"Test" in header
+    return b"Test" in header and suite in _around_tests(cls.file)
+
+
+@once_a_file
+def _around_tests(file: SourceFile) -> set[Declaration]:
+    return {around for test in file.tests for around in test.lineage()}
+
+
+@once_a_file
+def _mentioned(file: SourceFile) -> set[str]:
+    return set(re.findall(r"(?<!def )(?<!class )\b\w+", file.source.decode()))
 
 
 def _is_used(function: Function, step: Step, later: Declaration) -> bool:
     """Something takes hold of it before it is replaced, as a subclass or an alias does."""
     file = function.file
+    if _mentioned(file).isdisjoint((function.name, *_READS_THE_SCOPE)):
+        return False
     names = "|".join((re.escape(function.name), *(rf"{name}\(\)" for name in _READS_THE_SCOPE)))
     # A name in a function's body is looked up only when that runs, which is after the import.
     pieces, start = [], step.node.end_byte

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
+from spirolo.model.source import SourceFile, once_a_file
 from spirolo.model.statements import Function, Step
 from spirolo.rules import flow
 from spirolo.rules.weak_tests.absence_anchor import absences
@@ -135,11 +136,19 @@ class Run:
 
 def _hooks(suites: Iterable[Function | None], names: frozenset[str]) -> Iterator[Function]:
     for suite in filter(None, suites):
-        for step in suite.steps:
-            text = suite.file.source[step.node.start_byte : step.node.start_byte + 16]
-            call = flow.statement_call(step) if b"before" in text or b"after" in text else None
-            if call and call.method in names:
+        for call in _hook_calls(suite.file).get(suite, ()):
+            if call.method in names:
                 yield from filter(None, (arg.function for arg in call.args))
+
+
+@once_a_file
+def _hook_calls(file: SourceFile) -> dict[Function, list[Expr]]:
+    calls: dict[Function, list[Expr]] = {}
+    for step in (step for function in file.functions for step in function.steps):
+        text = file.source[step.node.start_byte : step.node.start_byte + 16]
+        if (b"before" in text or b"after" in text) and (call := flow.statement_call(step)):
+            calls.setdefault(step.function, []).append(call)
+    return calls
 
 
 def _tags(value: Expr) -> Iterator[Expr]:

@@ -11,7 +11,7 @@ from pathlib import Path
 import rignore
 
 from spirolo.engine.git_safety import SAFE_GIT_ENVIRONMENT
-from spirolo.model.errors import UnreadableError
+from spirolo.model.errors import RunError, UnreadableError
 from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import MAX_FILE_BYTES, TOO_LARGE
 
@@ -73,9 +73,13 @@ class DiskSource:
         )
         entries: set[str] = set()
         latest, is_whole = "", True
+        _require_plain_ignore_file(str(self._root))
+        folders = {str(self._root)}
         while True:
             try:
-                entries.add(latest := self._relative(str(next(walker))))
+                entries.add(latest := self._relative(entry := str(next(walker))))
+                if entry in folders:
+                    folders.update(map(_require_plain_ignore_file, _subfolders(entry)))
             except StopIteration:
                 return entries if is_whole else entries | {*self._not_utf_8(entries)}
             except OSError:  # It comes right after the folder that cannot be opened.
@@ -108,6 +112,22 @@ class DiskSource:
             return set()  # Without git, the ignore files alone decide.
         paths = os.fsdecode(listed.stdout).split("\0")
         return {p for p in paths if os.path.isfile(self._root / p)}
+
+
+def _subfolders(folder: str) -> list[str]:
+    try:
+        with os.scandir(folder) as entries:
+            return [entry.path for entry in entries if entry.is_dir(follow_symlinks=False)]
+    except OSError:
+        return []
+
+
+def _require_plain_ignore_file(folder: str) -> str:
+    """The walk opens it before it gives the folder, and would wait for good on a pipe or device."""
+    file = f"{folder}/.gitignore"
+    if os.access(file, os.F_OK) and not (os.path.isfile(file) or os.path.isdir(file)):
+        raise RunError(f"{file} is not a regular file, so the project's files cannot be listed")
+    return folder
 
 
 def is_the_projects(path: str) -> bool:

@@ -24,6 +24,8 @@ _GENERATED = lazy_regex(
     re.MULTILINE | re.IGNORECASE,
 )
 _HEADER_BYTES = 400
+# In a file with fewer levels, a rule that runs out of stack is at fault.
+_ORDINARY_DEPTH = 200
 
 
 def scan(path: str, raw: bytes, options: ScanOptions) -> FileScan:
@@ -64,6 +66,8 @@ def _scan(file: SourceFile) -> FileScan:
             if rule.gather and (gathered := rule.gather(file)) is not None:
                 facts[rule.id] = msgspec.msgpack.encode(gathered)
         except Exception as error:  # The other rules still get their turn.
+            if isinstance(error, RecursionError) and trees.is_deeper(file.root, _ORDINARY_DEPTH):
+                raise
             records = [OpenCase(rule.id, 1, None, f"the rule failed: {error!r}", crashed=True)]
         candidates += (record for record in records if isinstance(record, Candidate))
         open_cases += (record for record in records if isinstance(record, OpenCase))

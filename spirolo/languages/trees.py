@@ -48,6 +48,13 @@ def errors(root: Node) -> Iterator[Node]:
             pending += reversed(broken)
 
 
+def is_deeper(root: Node, limit: int) -> bool:
+    level = [root]
+    for _ in range(limit):
+        level = [child for node in level for child in node.children]
+    return bool(level)
+
+
 def without_quote_escapes(content: bytes) -> bytes:
     return _ESCAPED_QUOTE.sub(rb"\1\2", content) if b"\\" in content else content
 

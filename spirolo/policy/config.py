@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from spirolo.model.errors import UsageError
 from spirolo.model.given import Given
 from spirolo.policy.config_types import Level, Settings, level_in
+from spirolo.project.backtracking import fits
 from spirolo.rules.catalog import RULES
 
 if TYPE_CHECKING:
@@ -57,12 +59,15 @@ class Config:
     def _matcher(self, globs: tuple[str, ...]) -> Callable[[str], bool]:
         if not globs:
             return lambda path: False
-        spec = compiled(globs)
+        match = compiled(globs).match_file
 
         def matches(path: str) -> bool:
             relative = posixpath.relpath(posixpath.join(self._root, path), self.folder)
             relative += "/" if path.endswith("/") else ""
-            return not relative.startswith("../") and spec.match_file(relative)
+            is_match = not relative.startswith("../") and fits(match, relative)
+            if is_match is None:
+                raise UsageError(f"a pattern of the config takes too long on {path}; use fewer `*`")
+            return is_match
 
         return matches
 

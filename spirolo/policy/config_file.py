@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -29,7 +30,10 @@ def find(start: Path, root: Path) -> Path | None:
     """The nearest config from this file or folder up to the root."""
     files = (f / CONFIG_NAME for f in (start, *start.parents) if f.is_relative_to(root))
     # A broken link must be an error: passing over it would switch the gate off.
-    return next((file for file in files if file.is_file() or file.is_symlink()), None)
+    found = next((file for file in files if os.path.lexists(file) and not file.is_dir()), None)
+    if found and found.exists() and not found.is_file():
+        raise UsageError(f"{found}: cannot be read: not a regular file")
+    return found
 
 
 def load(file: Path, root: Path) -> Config:

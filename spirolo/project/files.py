@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import codecs
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
 from spirolo.model.errors import UnreadableError
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import Span
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 TOO_LARGE = f"larger than {MAX_FILE_BYTES // 1024 // 1024} MiB"
+_CONFLICT = lazy_regex(r"^<{7} ", re.MULTILINE)
+# In code, the parser tells a conflict from a string that holds one.
+_MAY_QUOTE_ONE = lazy_regex(r"(?:(?<!conftest)\.py|\.[cm]?[jt]sx?|\.snap|\.ambr|\.md|\.rst)$")
 
 
 class FileSource(Protocol):
@@ -61,10 +66,13 @@ class Files:
     def text(self, path: str) -> str:
         """Empty if the file cannot be read."""
         try:
-            return self.raw(path).decode()
+            text = self.raw(path).decode()
         except (UnreadableError, UnicodeDecodeError) as error:
             self.broken[path] = str(error)
             return ""
+        if "\n>>>>>>> " in text and _CONFLICT.search(text) and not _MAY_QUOTE_ONE.search(path):
+            self.broken[path] = "holds a merge conflict"
+        return text
 
     def line_span(self, path: str, line: int) -> Span:
         """The text of a line, without the space around it."""

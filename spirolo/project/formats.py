@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
+
+from spirolo.model.patterns import lazy_regex
+
+# `tomllib` takes time and memory by the square of a dotted key's parts.
+_DEEP_KEY = lazy_regex(r"""^[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+') *+\. *+){100}""", re.M)
 
 
 def toml(text: str) -> Any:
     import tomllib
 
+    if _DEEP_KEY.search(text):
+        raise ValueError("nested too deeply")
     return tomllib.loads(text)
 
 

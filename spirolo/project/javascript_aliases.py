@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from spirolo.languages.javascript.config_values import ROOT, Record, Regex, as_list
 from spirolo.model.patterns import lazy_regex
+from spirolo.project.backtracking import RunawayError, bounded
 from spirolo.project.runners.javascript_patterns import absolute, regex, relative
 from spirolo.project.runners.javascript_settings import Settings
 
@@ -35,7 +36,11 @@ class Aliases:
         Empty if no alias applies.
         """
         for pattern, targets, keeps_the_rest in self._entries:
-            if match := pattern.search(specifier):
+            try:
+                match = bounded(pattern.search, specifier)
+            except RunawayError:
+                return None
+            if match:
                 if not all(isinstance(target, str) for target in targets):
                     return None
                 return [self._filled(str(target), match, keeps_the_rest) for target in targets]

@@ -7,8 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import count
 from typing import NamedTuple
 
+_MAX_VALUES = 50_000
 ROOT = "/\u2302"
 """Stands for the project's absolute path. No pattern of a user's matches it by chance."""
 
@@ -166,7 +168,14 @@ def truth(value: object) -> bool | None:
 
 
 def from_data(data: object) -> object:
-    """The value for what a JSON or YAML parser gives."""
-    if isinstance(data, dict):
-        return Record({str(key): from_data(value) for key, value in data.items()})
-    return [from_data(item) for item in data] if isinstance(data, list) else data
+    """The value for what a JSON or YAML parser gives. Raises `ValueError` for an alias bomb."""
+    counter = count()
+
+    def converted(data: object) -> object:
+        if next(counter) > _MAX_VALUES:
+            raise ValueError("too many values")
+        if isinstance(data, dict):
+            return Record({str(key): converted(value) for key, value in data.items()})
+        return [converted(item) for item in data] if isinstance(data, list) else data
+
+    return converted(data)

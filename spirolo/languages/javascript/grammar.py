@@ -18,6 +18,7 @@ _ANGLE = lazy_regex(rb"=>|[<>`]")
 _TYPE_ARGUMENTS_REACH = 4000
 _TAGGED_WITH_TYPES = lazy_regex(rb"\.(?:each|for)<")
 _NOT_NEWLINE = lazy_regex(rb"[^\n]")
+_WORTH_BLANKING = lazy_regex(rb">[`(]")
 _IMPORT_CALL = rb"""import\(\s*['"][^'"\n]+['"]\s*\)"""
 _IMPORT_TYPE = lazy_regex(rb"\b%s(?=\.[A-Z]\w*(?:\[\]|<))|(?<=keyof )%s" % ((_IMPORT_CALL,) * 2))
 _STRAY_TO_SPACE = bytes.maketrans(b"&\\.", b"   ")
@@ -70,6 +71,8 @@ def _blank_type_arguments(source: bytes) -> bytes:
     blanked = bytearray(source)
     for opening in _TYPE_ARGUMENTS_START.finditer(source):
         start = opening.start()
+        if not _WORTH_BLANKING.search(source, start, start + _TYPE_ARGUMENTS_REACH + 1):
+            continue
         if source.startswith(b"/", start + 1) or (end := _closing_angle(source, start)) is None:
             continue
         after = source[end : end + 1]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from spirolo.model.commands import UNKNOWN
 from spirolo.model.patterns import lazy_regex
 from spirolo.project import packages
+from spirolo.project.backtracking import RunawayError, bounded
 from spirolo.project.commands import leads, options
 from spirolo.project.files import Files, folder_of, section
 from spirolo.project.shell.scenario import OK, ROOT, Command, Status, path_at
@@ -129,8 +130,9 @@ def run(
     scripts = scripts_in(command.folder, machine.files)
     pattern = name[1:-1] if name.startswith("/") else ".*".join(map(re.escape, name.split(UNKNOWN)))
     try:
-        chosen = [name] if name in scripts else [n for n in scripts if re.match(pattern, n)]
-    except re.error:
+        fitting = (n for n in scripts if bounded(re.compile(pattern).match, n))
+        chosen = [name] if name in scripts else list(fitting)
+    except (re.error, OverflowError, RunawayError):
         chosen = []
     if not chosen or name == UNKNOWN:
         return machine.outside(command, may_test=True)

@@ -81,7 +81,9 @@ class ToxConfig:
         }
         text = self._applying(self._setting(f"{_BASE}:{environment}", key), environment)
         for _ in range(_SUBSTITUTION_LIMIT if "{" in text else 0):
-            text = _INNERMOST.sub(replacement, text)[:_LENGTH_LIMIT]
+            text = _INNERMOST.sub(replacement, text)
+            if len(text) > _LENGTH_LIMIT:
+                return [UNKNOWN]
         return [
             line.strip()
             for line in text.replace("[]", shlex.join(arguments)).split("\n")

@@ -13,6 +13,7 @@ from spirolo.languages.javascript.config_values import COMPUTED, Place, Record, 
 from spirolo.model.commands import UNKNOWN, RunnerCall
 from spirolo.model.errors import UnreadableError
 from spirolo.project import packages, versions
+from spirolo.project.ci import yaml_tree
 from spirolo.project.files import Files, folder_of, folders_above
 from spirolo.project.javascript_imports import JavaScriptImports
 from spirolo.project.runners.javascript_patterns import absolute, folder_at, matches, relative
@@ -80,9 +81,12 @@ class Configs:
 
         text = self.files.text(path)
         try:
+            yaml_tree.parse(text)  # It gives up on deep nesting long before the loader does.
             record = from_data(yaml.safe_load(text) or {})
         except (yaml.YAMLError, ValueError, RecursionError):
             self.files.broken.setdefault(path, "cannot be parsed")
+            return COMPUTED
+        if path in self.files.broken:
             return COMPUTED
         if isinstance(record, Record):
             for number, line in enumerate(text.split("\n"), 1):
@@ -107,15 +111,16 @@ class Configs:
     def is_folder(self, place: str) -> bool:
         return any(self.under(folder_at(place)))
 
-    def expand(self, glob: str) -> list[str]:
-        """The files and folders that an absolute glob matches, as absolute paths."""
+    def expand(self, glob: str) -> list[str] | None:
+        """The files and folders that an absolute glob matches, as absolute paths, if known."""
         start = folder_at(posixpath.dirname(re.split(r"[*?\[{(\\]", glob)[0]))
         deepest = glob.count("/") if "**" not in glob else None
         paths = {"/".join(path.split("/")[:deepest]) for path in self.under(start)}
         # A file is left out early: a glob for projects mostly runs over a whole repository.
         folders = {f for parent in set(map(folder_of, paths)) for f in folders_above(parent)}
         places = map(absolute, sorted(paths | {folder[:-1] for folder in folders}))
-        return [place for place in places if matches(glob, place) and place != absolute(start)]
+        answers = {place: matches(glob, place) for place in places if place != absolute(start)}
+        return None if None in answers.values() else [p for p in answers if answers[p]]
 
     def package_of(self, folder: str) -> str:
         """The absolute folder of the nearest manifest."""

@@ -12,6 +12,7 @@ from functools import lru_cache
 
 from spirolo.languages.javascript.config_values import ROOT
 from spirolo.model.patterns import lazy_regex
+from spirolo.project import backtracking
 
 _MAGIC = lazy_regex(r"[*?\[{(]")
 _GROUP_ENDS = {"@": "", "?": "?", "*": "*", "+": "+"}
@@ -48,9 +49,9 @@ def escaped(path: str) -> str:
 
 
 def finds(source: str, text: str, flags: str = "") -> bool | None:
-    """None if the expression cannot be read."""
+    """None if the expression cannot be read, or runs away."""
     pattern = regex(source, "i" in flags)
-    return pattern and pattern.search(text) is not None
+    return pattern and backtracking.fits(pattern.search, text)
 
 
 def matches(
@@ -58,7 +59,12 @@ def matches(
 ) -> bool | None:
     """Without `groups`, plain parentheses are text, as in minimatch. None if it cannot be read."""
     pattern = _glob(glob, dot, groups, any_case)
-    return pattern and pattern.fullmatch(path) is not None
+    return pattern and backtracking.fits(pattern.fullmatch, path)
+
+
+def names_project(pattern: str, name: str) -> bool | None:
+    """As `--project` does: in any case, and with `*` for any text."""
+    return finds(r"\A{}\Z".format(re.escape(pattern).replace(r"\*", ".*")), name, "i")
 
 
 @lru_cache(maxsize=4096)

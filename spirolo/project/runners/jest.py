@@ -174,6 +174,8 @@ class _Run:
             return [unknown_settings(self._call, main.path, self._configs.package_of(main.root))]
         place = absolute(entry.replace("<rootDir>", absolute(main.root)), self._folder)
         places = self._configs.expand(place) if patterns.is_glob(entry) else [place]
+        if places is None:
+            return self._project(main, home, COMPUTED)
         usable = [
             p for p in places if p.endswith(("js", "ts", ".json")) or self._configs.is_folder(p)
         ]

@@ -115,10 +115,7 @@ def _needs(project: Settings, other: Settings) -> bool | None:
 def _is_named(name: object, names: object) -> bool | None:
     if not isinstance(name, str | None):
         return None
-    return any_pattern(
-        names,
-        lambda each: bool(re.fullmatch(re.escape(each).replace(r"\*", ".*"), name or "", re.I)),
-    )
+    return any_pattern(names, lambda each: patterns.names_project(each, name or ""))
 
 
 def _is_asked_for(

@@ -330,11 +330,13 @@ def _is_ignored(place: str, pattern: str, is_glob: bool) -> bool:
 
 def _globs(parts: list[str], names: list[str]) -> bool:
     """As `glob.glob` with `recursive=True` does, name by name."""
-    if not parts:
-        return not names
-    if parts[0] == "**":
-        return any(_globs(parts[1:], names[at:]) for at in range(len(names) + 1))
-    return bool(names) and fnmatchcase(names[0], parts[0]) and _globs(parts[1:], names[1:])
+    taken = {0}  # How many names the parts so far may have matched.
+    for part in parts:
+        if part == "**" and taken:
+            taken = set(range(min(taken), len(names) + 1))
+        else:
+            taken = {at + 1 for at in taken if names[at:] and fnmatchcase(names[at], part)}
+    return len(names) in taken
 
 
 def _listed(words: list[str]) -> str:

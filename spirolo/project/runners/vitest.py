@@ -164,8 +164,11 @@ class _Run:
         if entry.startswith("!"):
             return []
         place = absolute(entry.replace("<rootDir>", root), root)
+        places = self._configs.expand(place) if patterns.is_glob(entry) else [place]
+        if places is None:
+            return self._project(main, left_out, COMPUTED)
         found = []
-        for each in self._configs.expand(place) if patterns.is_glob(entry) else [place]:
+        for each in places:
             if any(patterns.matches(glob, each) for glob in left_out):
                 continue
             if self._configs.is_folder(each):
@@ -334,8 +337,8 @@ def _is_wanted(settings: Settings, names: object) -> bool | None:
         return None
 
     def fits(name: str) -> bool | None:
-        pattern = re.escape(name.removeprefix("!")).replace(r"\*", ".*")
-        is_match = re.fullmatch(pattern, own or "", re.IGNORECASE) is not None
+        if (is_match := patterns.names_project(name.removeprefix("!"), own or "")) is None:
+            return None
         # Each browser is a project too, with a name of its own.
         if not is_match and not settings.get("browser").is_unset:
             return None if not own or own in name or settings.get("browser", "instances") else False

@@ -12,7 +12,7 @@ from spirolo.model.commands import UNKNOWN
 from spirolo.project.shell import arithmetic, conditions, syntax, words
 from spirolo.project.shell.builtins import BUILTINS, Jump
 from spirolo.project.shell.compound import COMPOUND
-from spirolo.project.shell.scenario import OK, ROOT, Command, Loss, LossKind, Status
+from spirolo.project.shell.scenario import OK, ROOT, Command, Loss, LossKind, Status, require_short
 from spirolo.project.shell.state import Host, State
 from spirolo.project.shell.syntax import Pipeline, Script, Stage
 
@@ -142,6 +142,8 @@ class Shell(State):
         self.last = OK
 
     def _and_or(self, node: Node) -> Status:
+        if node.type in ("list", "pipeline", "test_command"):
+            require_short(node.end_byte - node.start_byte)
         pipelines = syntax.pipelines(node)
         if pipelines[1:] or node.type in COMPOUND:
             self.scenario.branching = self._script.text, range(node.start_byte, node.end_byte)

@@ -16,6 +16,7 @@ ROOT = "/spirolo-root"
 _EFFORT_LIMIT = 4000
 _HURRIED_LIMIT = 300
 _DEPTH_LIMIT = 24
+_LENGTH_LIMIT = 100_000
 _RUN_LIMIT = 48
 _CALL_LIMIT = 200
 
@@ -138,6 +139,12 @@ class Scenario:
         self.effort += 1
         if self.effort > _EFFORT_LIMIT or depth > _DEPTH_LIMIT:
             raise TooInvolvedError
+
+
+def require_short(size: int) -> None:
+    """Of one statement or value, whose cost the count of statements does not show."""
+    if size > _LENGTH_LIMIT:
+        raise TooInvolvedError
 
 
 def explore(

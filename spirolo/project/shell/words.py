@@ -12,6 +12,7 @@ from spirolo.model.commands import UNKNOWN
 from spirolo.model.patterns import lazy_regex
 from spirolo.project.shell import arithmetic
 from spirolo.project.shell.globs import expand_braces, expand_glob
+from spirolo.project.shell.scenario import require_short
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -115,6 +116,7 @@ def _values(node: Node, shell: Shell) -> list[str]:
         return [UNKNOWN]
     is_length, name, index, operator = match.groups()
     values = shell.parameter(name, index)
+    require_short(sum(len(value) + 1 for value in values or ()))
     if is_length:
         if values is None or UNKNOWN in "".join(values):
             return [UNKNOWN]

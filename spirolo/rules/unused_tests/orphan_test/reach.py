@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN, RunnerCall
 from spirolo.model.patterns import lazy_regex
+from spirolo.project.backtracking import fits
 from spirolo.project.files import folder_of
 from spirolo.project.runners.selections import PYTHON_RUNNERS
 from spirolo.rules.unused_tests.orphan_test.intent import Intent
@@ -68,7 +69,7 @@ class Reach:
 
     def glob_for(self, path: str) -> str | None:
         """An unquoted `**` pattern that takes the file as the runner would read it."""
-        return next((glob for glob, meant in self._globstars if meant.fullmatch(path)), None)
+        return next((glob for glob, meant in self._globstars if fits(meant.fullmatch, path)), None)
 
     def package_of(self, path: str) -> str:
         names = _PYTHON_MANIFESTS if path.endswith(".py") else ("package.json",)

@@ -1,9 +1,11 @@
 import re
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from spirolo.calibration import cases
+from spirolo.engine.analyze import analyze
 from spirolo.rules.catalog import RULES
 
 RULES_FOLDER = Path(__file__).parent.parent / "rules"
@@ -53,3 +55,10 @@ def test_a_bom_and_crlf_change_no_finding(rule):
             for path, text in case.files.items()
         }
         assert case._replace(files=saved).found() == case.wanted(), case.name
+
+
+def test_findings_that_take_their_words_from_yaml_can_be_recorded():
+    of_ci = (case for case in CASES if case.language == "ci")
+    sources = (cases.MemorySource({p: t.encode() for p, t in c.files.items()}) for c in of_ci)
+    findings = [finding for source in sources for finding in analyze(source, jobs=1).findings]
+    assert "skipped-summary" in {item["kind"] for item in msgspec.to_builtins(findings)}

@@ -93,5 +93,5 @@ def _finding(path: str, rule: str, defect: Defect, seen: Counter[str]) -> Findin
         defect.message,
         defect.help,
         defect.related,
-        defect.subject,
+        str(defect.subject),  # A name from YAML is of a subclass, which cannot be encoded.
     )

@@ -22,3 +22,13 @@ class _Deferred:
 def lazy_regex(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
     """Call its methods: the functions of `re` do not take it as a pattern."""
     return cast("re.Pattern[AnyStr]", _Deferred(pattern, flags))
+
+
+_COMMENT_IN_A_CALL = lazy_regex(r"(?<=[(,])[ \t]+(?:#|//) .*")
+
+
+def comments_last(code: str) -> str:
+    """For a search of calls: the comments between their arguments are moved to the end."""
+    if comments := _COMMENT_IN_A_CALL.findall(code):
+        return "\n".join((_COMMENT_IN_A_CALL.sub("", code), *comments))
+    return code

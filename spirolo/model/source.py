@@ -11,6 +11,7 @@ from functools import cached_property, wraps
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
+from spirolo.model.patterns import comments_last
 from spirolo.model.records import Language, ScanOptions, Span, Summary
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ class SourceFile(ABC):
     def count(self, pattern: re.Pattern[bytes]) -> int:
         """Its matches in the whole file, which is searched once however many tests ask."""
         if pattern not in self._counts:
-            self._counts[pattern] = len(pattern.findall(self.source))
+            self._counts[pattern] = len(pattern.findall(self._searchable))
         return self._counts[pattern]
 
     def line_of(self, offset: int) -> int:
@@ -127,6 +128,12 @@ class SourceFile(ABC):
             found.append(above)
             line = self.line_of(above.start_byte) - 1
         return found
+
+    def comments_beside(self, node: Node) -> list[Node]:
+        """Also the one behind a statement that a formatter has wrapped."""
+        near = self.comments_near(node)
+        behind = self.comments(node.end_byte, self._line_starts[self.line_of(node.end_byte)])
+        return near + [comment for comment in behind if comment not in near]
 
     def code(self, start: int, end: int) -> bytes:
         """This range of bytes without its comments."""
@@ -179,6 +186,10 @@ class SourceFile(ABC):
     @cached_property
     def declared_at(self) -> dict[Step, Declaration]:
         return {d.step: d for d in (*self.tests, *self.suites) if d.step}
+
+    @cached_property
+    def _searchable(self) -> bytes:
+        return comments_last(self.source.decode()).encode()
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from spirolo.model.patterns import lazy_regex
 
-_GAP = r"(?:\s|/\*.*?\*/|//[^\n]*\n)*"
+_GAP = r"(?:\s|/\*.*?\*/|//[^\n]*\n)*+"
 _STRING = r"""(?:"([^"\n]*)"|'([^'\n]*)'|`([^`$\n]*)`)"""
 # Each pattern opens with a literal, which makes the search fast.
 _FROM = lazy_regex(rf"from\s*{_STRING}")

@@ -64,7 +64,7 @@ def doubt_about_copy(copy: Declaration, original: Declaration) -> str | None:
 
 
 def docstring(body: Function) -> bytes:
-    return body.file.source[body.body.node.start_byte : body.body.steps[0].node.start_byte].strip()
+    return body.file.code(body.body.node.start_byte, body.body.steps[0].node.start_byte).strip()
 
 
 def _passes_nothing_of_its_own(step: Step) -> bool:

@@ -37,7 +37,7 @@ _KEEPS_ORDER = frozenset({"list", "tuple", "iter", "Array.from"})
 _IGNORES_ORDER = frozenset({"assertCountEqual", "assertSetEqual"})
 _SET_SITES = (
     lazy_regex(rb"set\((?<![^\Wn]set\()"),
-    lazy_regex(rb"""\{\s*(?:["'][^"'\n]*["'],|[\w.()]+ for )"""),
+    lazy_regex(rb"""\{\s*(?:#.*\s*)?(?:["'][^"'\n]*["'],|[\w.()]+ for )"""),
 )
 _ITERATES = lazy_regex(rb"[ (.](?:list|tuple|join|iter)\(| for \w+ in [^\n]*\]")
 _LIST_OF_TEXTS = lazy_regex(rb"""\[(?<=[=,] \[)\s*["'][^"'\n]*["'],\s*["']""")

@@ -28,8 +28,8 @@ _SITES = {
 _PYTHON_SLEEPS = frozenset({"time.sleep", "asyncio.sleep", "anyio.sleep", "trio.sleep"})
 _SLEEP_NAMES = frozenset({"sleep", "delay", "wait", "pause"})
 _TIMER_PROMISE = lazy_regex(
-    r"new Promise(?:<\w+>)?\(\s*\(?(\w+)\)?\s*=>\s*\{?\s*"
-    r"setTimeout\(\1,\s*([\d_]+)\);?\s*\}?,?\s*\)"
+    r"new Promise(?:<\w+>)?\(\s*\(?\s*(\w+)\)?\s*=>\s*\{?\s*"
+    r"setTimeout\(\s*\1,\s*([\d_]+)\);?\s*\}?,?\s*\)"
 )
 _WORKERS = lazy_regex(r"(?:threading|multiprocessing)\.(?:Thread|Timer|Process)")
 _POOLS = lazy_regex(r"(?:Thread|Process)PoolExecutor\(")

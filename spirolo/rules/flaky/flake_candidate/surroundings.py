@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from spirolo.model.patterns import lazy_regex
+from spirolo.model.patterns import comments_last, lazy_regex
 from spirolo.project import layout
 from spirolo.project.javascript_loads import JavaScriptLoads
 from spirolo.project.python_loads import PythonLoads
@@ -134,5 +134,5 @@ class JavaScriptSurroundings:
 
     def _text(self, path: str) -> str:
         if path not in self._texts:
-            self._texts[path] = self._files.text(path)
+            self._texts[path] = comments_last(self._files.text(path))
         return self._texts[path]

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from spirolo.model.analysis import Related
-from spirolo.model.patterns import lazy_regex
+from spirolo.model.patterns import comments_last, lazy_regex
 from spirolo.project import packages
 from spirolo.project.files import folder_of
 from spirolo.project.runners.javascript import settings_for
@@ -118,7 +118,7 @@ class _Search:
         replaces = re.compile(replacing(target.rpartition(".")[2]))
         return any(
             replaces.search(text, hook.start())
-            for text in map(self._files.text, files)
+            for text in map(comments_last, map(self._files.text, files))
             if (hook := _HOOK.search(text))
         )
 

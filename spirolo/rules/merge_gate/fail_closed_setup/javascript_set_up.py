@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from spirolo.model.patterns import lazy_regex
+from spirolo.model.patterns import comments_last, lazy_regex
 from spirolo.project import layout
 from spirolo.rules.merge_gate.fail_closed_setup.gaps import ID, Guard, strongest
 from spirolo.rules.merge_gate.fail_closed_setup.javascript_facts import Facts
@@ -115,4 +115,5 @@ class SetUps:
 
     def _imports(self, path: str) -> list[tuple[str, str | None]]:
         resolve = self._survey.project.javascript_imports.resolve
-        return [(name, resolve(name, path)) for name in _IMPORT.findall(self._files.text(path))]
+        names = _IMPORT.findall(comments_last(self._files.text(path)))
+        return [(name, resolve(name, path)) for name in names]

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from spirolo.model.analysis import Related
-from spirolo.model.patterns import lazy_regex
+from spirolo.model.patterns import comments_last, lazy_regex
 from spirolo.project.pytest_config import PytestConfig
 from spirolo.rules.merge_gate.fail_closed_setup.gaps import ID, Gap, Gaps, Guard, in_code, strongest
 from spirolo.rules.merge_gate.fail_closed_setup.pytest_options import Options
@@ -28,7 +28,7 @@ _NOT_ITS_OWN = (
     "|parallel_threads|gen_test|mpl_image_compare|celery|requests_mock|datafiles|env"
 )
 _OWN_MARK = lazy_regex(rb"mark\.(?!(?:%s)\b)([a-zA-Z]\w*)" % _NOT_ITS_OWN.encode())
-_OWN_FILTER = lazy_regex(rb"""pytestmark\b[^=]*=[^=]*filterwarnings\(\s*["']error""")
+_OWN_FILTER = lazy_regex(r"""pytestmark\b[^=]*=[^=]*filterwarnings\(\s*["']error""")
 _MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py", "tox.ini", "requirements.txt")
 _TOOLING = ("tox.ini", "noxfile.py", "Makefile", "justfile", "Justfile", "tasks.py", "hatch.toml")
 _WARNINGS_AS_ERRORS = r"""(?:-W|PYTHONWARNINGS)["',:= ]*error(?!:+(?:Pending)?Deprecation)"""
@@ -57,7 +57,8 @@ class Facts(NamedTuple):
 
 
 def gather(file: SourceFile) -> Facts | None:
-    if not file.tests or (file.contains(b"filterwarnings") and _OWN_FILTER.search(file.source)):
+    code = file.source.decode() if file.contains(b"filterwarnings") else ""
+    if not file.tests or _OWN_FILTER.search(comments_last(code)):
         return None
     mark = awaiting = None
     for match, node in in_code(_OWN_MARK, file):
@@ -136,7 +137,7 @@ class _Guards:
                 else (options.rejects_unawaited_coroutines())
             )
         for plugin in self._plugins(path, plugins):
-            if _IN_A_PLUGIN[kind].search(self._text(plugin)):
+            if _IN_A_PLUGIN[kind].search(comments_last(self._text(plugin))):
                 yield f"`{plugin}` may make it a failure"
         for script in self._scripts(path, config):
             lines = self._text(script).split("\n")

@@ -85,7 +85,7 @@ class Intent:
             return not is_named_like_output
         lines = self._files.text(cause.path).split("\n")[cause.line - 1 :][:_SETTING_LINES]
         setting = re.split(r"\](?!\S*['\"])|\n\w", "\n".join(lines))[0]
-        stated = set(titles.words(setting).split()) - _IN_ANY_PATTERN
+        stated = set(titles.words(setting.replace("'", " ")).split()) - _IN_ANY_PATTERN
         whole = stated.intersection(titles.words(path).split())
         if whole:
             return not (is_named_like_output and whole <= _OUTPUT_FOLDERS)

@@ -16,7 +16,7 @@ from spirolo.rules import flow
 
 HOOKS = frozenset({"before", "beforeAll", "beforeEach", "after", "afterAll", "afterEach"})
 _RUNNER_ORIGINS = frozenset(f"{m}|{n}" for m in ("", "mocha") for n in ("it", "test"))
-_TITLED_CALL = lazy_regex(rb"""(?:it|test)\(\s*['"`]""")
+_TITLED_CALL = lazy_regex(rb"""(?:it|test)\(\s*['"`/]""")
 _FACTORY = lazy_regex(rb"\.(?:each|for|skipIf|runIf)\b")
 _DECLARERS = ("it", "test", "describe")
 _SET_ASIDE = lazy_regex(r"^_|skip|disabled|unused|todo", re.IGNORECASE)

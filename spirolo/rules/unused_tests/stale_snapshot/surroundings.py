@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from spirolo.model.patterns import lazy_regex
+from spirolo.model.patterns import comments_last, lazy_regex
 from spirolo.project import layout
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ class Surroundings:
         return self._imports[path]
 
     def _javascript_imports(self, path: str) -> Iterator[tuple[str, str | None]]:
-        for specifier in _SPECIFIER.findall(self.text(path)):
+        for specifier in _SPECIFIER.findall(comments_last(self.text(path))):
             yield specifier, self._project.javascript_imports.resolve(specifier, path)
 
     def _python_imports(self, path: str) -> Iterator[tuple[str, str | None]]:

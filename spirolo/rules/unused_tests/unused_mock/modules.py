@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from spirolo.model.errors import UnreadableError
-from spirolo.model.patterns import lazy_regex
+from spirolo.model.patterns import comments_last, lazy_regex
 from spirolo.model.rule import Defect, Unsure
 from spirolo.model.statements import Function, Step
 from spirolo.project.files import folder_of
@@ -73,7 +73,8 @@ def _supplies_a_tripwire(mock: ModuleMock, source: bytes) -> bool:
     factory = source[start:end]
     if _THROWS.search(factory):
         return True
-    watched = {name.partition(b".mock.")[0] for name in _WATCHED.findall(source)}
+    code = comments_last(source.decode(errors="replace")).encode()
+    watched = {name.partition(b".mock.")[0] for name in _WATCHED.findall(code)}
     supplied = {name for name, key in _MENTIONED.findall(factory) if not key}
     return any(
         (one + b".").startswith(other + b".") or other.startswith(one + b".")

@@ -16,7 +16,7 @@ from spirolo.rules.weak_tests.absence_anchor.facts import RULE_ID, Effects, Fact
 
 _GIVES_NOTHING = lazy_regex(
     r"\breturn\s*\(?\s*(null\b|<>\s*</>|<(div|(React\.)?Fragment)\s*/>)"
-    r"|^(  return .*|  \) |(export|const) .*=>\s+[\w!].*)(: null|&& .*)\)?;?$"
+    r"|^(  return .*|  \) |(export|const) (.*\(\s*\{[^{}]*\})?.*=>\s+[\w!].*)(: null|&& .*)\)?;?$"
     r"| (?P<output>\w+) = null\b[\s\S]*^  return (?P=output);?$"
     r"|<template>\s*<[^>]*\bv-if",
     re.MULTILINE,

@@ -108,7 +108,7 @@ def _reads_the_error(raises: Check, step: Step) -> bool:
 
 def _is_said_to_raise(check: Check) -> bool:
     file = check.step.function.file
-    return any(_FORCES_THE_ERROR.search(file.text(c)) for c in file.comments_near(check.node))
+    return any(_FORCES_THE_ERROR.search(file.text(c)) for c in file.comments_beside(check.node))
 
 
 def _may_fail_on_purpose(check: Check, raises: Check, act: Step) -> bool:

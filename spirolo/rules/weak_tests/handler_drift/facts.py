@@ -38,7 +38,8 @@ _NOCK = lazy_regex(r"nock\|(default)?")
 _PYTHON_STUBBER = lazy_regex(r"(responses|respx)(\.(mock|RequestsMock|MockRouter)(\(\))?)?")
 _STUBBER_NAME = lazy_regex(r"(mock(ed)?_)?(responses|respx)(_mock)?|rsps")
 _NAMES_A_STUBBER = lazy_regex(
-    rb"\b(\w+): (?:\w+\.)?(?:RequestsMock|MockRouter)|(?:RequestsMock|respx\.mock)\(.*\) as (\w+)"
+    rb"\b(\w+): (?:\w+\.)?(?:RequestsMock|MockRouter)"
+    rb"|(?:RequestsMock|respx\.mock)\(\s*.*\s*\) as (\w+)"
 )
 _CLIENT_NAME = lazy_regex(r"(requests|httpx|axios|api|http|client|session|instance)$", re.I)
 _CONSTANT = lazy_regex(

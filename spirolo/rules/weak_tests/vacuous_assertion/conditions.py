@@ -259,7 +259,7 @@ def _bound(check: Check, subject: Expr) -> Suspect | Doubt | None:
     if sides is None or (known := _count_held_to_zero(*sides)) is None:
         return None
     bounds = filter(None, (other.comparison() for other in check.step.function.checks))
-    if any(left.text == known[0].text and op in ("<", "<=") for left, op, _ in bounds):
+    if any(left.form == known[0].form and op in ("<", "<=") for left, op, _ in bounds):
         return None  # The lower end of a range whose upper end is checked.
     if _may_be_a_distance(known[0]):
         return Doubt(check.node, "this `length` may be a distance, which can be negative")

@@ -194,7 +194,8 @@ def _tours_an_interface(value: Expr) -> bool:
 def _is_checked_as_well(value: Expr) -> bool:
     """A test that serves as documentation shows an expression, with its value or its check."""
     function = value.step.function
-    if any(_SHOWS_THE_VALUE.match(c.text or b"") for c in function.file.comments_near(value.node)):
+    comments = function.file.comments_beside(value.node)
+    if any(_SHOWS_THE_VALUE.match(comment.text or b"") for comment in comments):
         return True
     sketch = function.file.sketch
     shown = sketch(value.node.start_byte, value.node.end_byte)

@@ -13,9 +13,9 @@ _TYPE_ARGUMENTS = lazy_regex(r"[\w.]+<")
 
 
 def remarks(expr: Expr) -> str:
-    """The comments above the expression's statement and on its first line."""
+    """The comments above the expression's statement and on its first and last lines."""
     file = expr.step.function.file
-    return "\n".join(map(file.text, file.comments_near(expr.step.node)))
+    return "\n".join(map(file.text, file.comments_beside(expr.step.node)))
 
 
 def is_named_as_a_check(name: str) -> bool:

@@ -98,7 +98,7 @@ def _throws_if_absent(subject: Expr) -> bool:
         return query.base.method.startswith(("findBy", "findAllBy", "getBy", "getAllBy", "waitFor"))
     is_on_page = any(link.name == "page" for link in query.chain())
     if query.method in ("get", "getComponent"):  # Vue Test Utils
-        return query.chain()[-1].name.lower().endswith("wrapper")
+        return "wrapper" in query.chain()[-1].name.lower()
     return query.method.startswith(("getBy", "getAllBy")) and not is_on_page
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.ci import expressions, yaml_tree
 from spirolo.project.ci.expressions import Context, Partial, render
 from spirolo.project.ci.jobs import STRICT_BASH, Results, Step, Tolerance
@@ -19,6 +20,10 @@ from spirolo.project.shell.syntax import Script
 _SHELLS = {"bash": STRICT_BASH, "sh": ("sh", "-e")}
 # Actions that run one of their inputs as a command. Their shell is taken to be strict.
 _COMMAND_INPUTS = ("command", "run", "coverageCommand", "test-command", "test-script")
+# These put `set -eo pipefail` in the profile.
+_MAKES_LOGIN_STRICT = lazy_regex(r"setup-miniconda|provision-with-micromamba")
+_WRITES_STRICT_PROFILE = lazy_regex(r"set -\w*[eo].*>.*\.(bash_)?profile")
+_LOGIN_OPTION = lazy_regex(r"--login|-[a-z]*l[a-z]*")
 _DEPTH_LIMIT = 8
 _STEP_LIMIT = 1000
 _NO_STEP_HAS_FAILED = {"success()": True, "failure()": False, "cancelled()": False}
@@ -60,7 +65,24 @@ def read(written: list[Any], frame: Frame, results: Results, files: Files) -> li
             rest = Related(frame.path, step.line, "the steps from here on")
             return [*steps, Step((*frame.hops, rest), action="more tests")]
         steps += _steps_of(step, frame, results, files)
-    return steps
+    return list(_under_the_profile(steps))
+
+
+def _under_the_profile(steps: list[Step]) -> Iterator[Step]:
+    """A login shell takes the options that an earlier step has put in the profile."""
+    is_strict = False
+    for step in steps:
+        if is_strict and any(map(_LOGIN_OPTION.fullmatch, step.shell)):
+            yield step._replace(shell=STRICT_BASH, shell_place=None)
+        else:
+            yield step
+        is_strict = is_strict or _makes_login_strict(step)
+
+
+def _makes_login_strict(step: Step) -> bool:
+    texts = (script.text for script in step.scripts if "profile" in script.text)
+    is_written = any(map(_WRITES_STRICT_PROFILE.search, texts))
+    return is_written or _MAKES_LOGIN_STRICT.search(step.action) is not None
 
 
 def with_variables(variables: Mapping[str, str], layer: Table, context: Context) -> dict[str, str]:

@@ -61,6 +61,7 @@ _PROGRAMS: dict[str, Callable[[Command, Machine], Status]] = {
     "just": just.run,
 }
 _PYTHON = lazy_regex(r"(python|pypy)[\d.\ufffct]*|py")
+_SCRIPT = lazy_regex(r"\.(sh|bash|py|[cm]?[jt]s)$|^\./\w")
 # Their commands are kept, since they apply a threshold.
 _MEASURERS = frozenset({"coverage", "stryker", "diff-cover", "mutmut"})
 _INLINE_CODE = ("-c", "-e", "-p", "-", "", "--version", "--input-type=module")
@@ -116,7 +117,7 @@ class Machine:
         scenario, program, place = self.scenario, _program(command.words[0]), command.hops[-1]
         scenario.others.append(command)
         if may_test is None:
-            may_test = leads.is_suspicious(program, command.words)
+            may_test = leads.is_suspicious(program, command.words) or self._may_be_ours(command)
         if may_test:
             scenario.opaque.append(place)
         may_inspect |= may_test or program in _INSPECTORS
@@ -189,6 +190,21 @@ class Machine:
             return True
         is_wrapping = "--" in words and not leads.starts_no_tests(program)
         return is_wrapping or leads.is_suspicious(program, words)
+
+    def _may_be_ours(self, command: Command) -> bool:
+        """It starts a script in a computed folder, and one of that name speaks of tests."""
+        if leads.starts_no_tests(_program(command.words[0])):
+            return False
+        computed = (word for word in command.words[:3] if UNKNOWN in command.folder + word)
+        names = (word.rpartition("/")[2] for word in computed if _SCRIPT.search(word))
+        return any(map(self._has_testing_script, names))
+
+    def _has_testing_script(self, name: str) -> bool:
+        def answer() -> bool:
+            paths = (path for path in self.files.paths if f"/{path}".endswith(f"/{name}"))
+            return any(leads.names_tests(self.text(path)) for path in paths)
+
+        return self.remembered(("script", name), answer)
 
     def _unknown_program(self, command: Command) -> Status:
         """It may be a wrapper that is not listed, or a variable that holds one or is empty."""

@@ -22,6 +22,7 @@ _ARGUMENTS = lazy_regex(r"\{args(?::([^{}]*))?\}|\$\{?POE_EXTRA_ARGS\}?")
 _HATCH_FIELD = lazy_regex(r"(?<!\$)\{[a-z]+(:[^{}]*)?\}")
 _HATCH_TEST_OPTIONS = "-py --python -i --include -x --exclude --retries --retry-delay"
 _HATCH_TEST_FLAGS = lazy_regex(r"-[acpr]|--(all|cover|cover-quiet|parallel|randomize)")
+_COMMENT_OR_LINE_END = lazy_regex(r"""("[^"]*"|'[^']*')|(?<!\S)#.*|\\?\n""")
 PROGRAMS = frozenset({"hatch", *TABLES})
 
 
@@ -34,7 +35,8 @@ def run(command: Command, machine: Machine) -> Status:
         return _hatch(words, manifest, section(tools, "hatch"), command, machine)
     is_run = words[:1] == ["run"]
     words = options.split(words[1:]).rest if is_run else words
-    tasks = _Tasks(manifest, section(tools, *TABLES[tool]), machine)
+    has_shell = tool == "task" or section(tools, tool).get("default_task_type") == "shell"
+    tasks = _Tasks(manifest, section(tools, *TABLES[tool]), machine, has_shell=has_shell)
     if words and words[0] in tasks.scripts:
         return tasks.run(words[0], words[1:], command)
     if tool == "task":  # Not taskipy's, so that of Taskfiles.
@@ -77,8 +79,16 @@ def _with_variables(task: dict[str, Any], command: Command) -> Command:
 
 class _Tasks:
     def __init__(
-        self, manifest: str, scripts: dict[str, Any], machine: Machine, *, is_hatch: bool = False
+        self,
+        manifest: str,
+        scripts: dict[str, Any],
+        machine: Machine,
+        *,
+        is_hatch: bool = False,
+        has_shell: bool = True,
     ) -> None:
+        """Without `has_shell`, a task is one command unless it asks for a shell."""
+        self._has_shell = has_shell
         self._is_hatch = is_hatch
         self.scripts = scripts
         self._manifest = manifest
@@ -87,7 +97,7 @@ class _Tasks:
     def run(self, name: str, arguments: list[str], command: Command) -> Status:
         place = self._machine.place_of(
             self._manifest,
-            rf"^\s*[\"']?{re.escape(name)}[\"']?\s*=|tasks\.{re.escape(name)}\]",
+            rf"^\s*[\"']?{re.escape(name)}[\"']?(\.\w+)?\s*=|tasks\.{re.escape(name)}\]",
             f"task `{name}`",
         )
         self._machine.scenario.spend(len(command.hops))
@@ -98,7 +108,11 @@ class _Tasks:
         self, task: Any, name: str, arguments: list[str], command: Command, *, may_refer: bool
     ) -> Status:
         """With `may_refer`, its first word may name another task."""
+        has_shell = self._has_shell
         if isinstance(task, dict):
+            has_shell = has_shell or "shell" in task
+            if isinstance(task.get("cmd"), list):
+                task = {**task, "cmd": shlex.join(map(str, task["cmd"]))}
             command, may_refer = _with_variables(task, command), "ref" in task
             keys = ("cmd", "shell", "sequence", "composite", "ref")
             task = next((task[key] for key in keys if key in task), None)
@@ -107,6 +121,8 @@ class _Tasks:
             return next((status for status in statuses if status.code), OK)
         if not isinstance(task, str):
             return self._machine.outside(command)
+        if not has_shell:
+            task = _COMMENT_OR_LINE_END.sub(lambda m: m[1] or " ", task)
         place, is_ignored = command.hops[-1], task.startswith("- ")
         line, count = _ARGUMENTS.subn(
             lambda m: shlex.join(arguments) or m[1] or "", task.removeprefix("- ")

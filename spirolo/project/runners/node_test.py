@@ -28,7 +28,8 @@ _SYNTAX = Syntax(
     aliases={"r": "require", "C": "conditions"},
 )
 _SYNTAX_OF_BORP = _SYNTAX._replace(
-    aliases={"p": "pattern", "i": "ignore", "r": "reporter", "c": "concurrency", "t": "timeout"}
+    single=rf"{_SYNTAX.single}|lines|functions|statements|branches|coverageExclude|postCompile|X|P",
+    aliases={"p": "pattern", "i": "ignore", "r": "reporter", "c": "concurrency", "t": "timeout"},
 )
 _NAMED_AS_TEST = lazy_regex(r"(^|/)(test/.*|test|test-[^/]+|[^/]+[._-]test)\.[cm]?(?P<kind>[jt])s$")
 

@@ -25,7 +25,7 @@ _SAID_TO_BE_SOFT = lazy_regex(
 # The run is for something other than a verdict on this change.
 _OTHER_PURPOSE = lazy_regex(
     r"""upstream|downstream|ecosystem|bench|(?<![a-z])perf(ormance)?(?![a-z])|profil(e|ing)\b
-    |durations|timings|baseline|base[\W_]branch|warm|debug|diagnos|badge
+    |(?<![a-z])evals?(?![a-z])|durations|timings|baseline|base[\W_]branch|warm|debug|diagnos|badge
     |(update|generate|record)[\w\s-]*(snapshot|screenshot|cassette)|snapshot[\W_]*update""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -62,7 +62,7 @@ def is_meant_to_be_soft(fate: Fate, place: Related, files: Files) -> bool:
 def is_gated_elsewhere(fate: Fate, every: list[Fate], survey: Survey) -> bool | None:
     """Other commands fail on the same tests, so this one only reports. None if that is unknown."""
     call = fate.call
-    is_a_slip = fate.loss is not None and fate.loss.kind in _SLIPS
+    is_a_slip = fate.loss is not None and fate.loss.kind in _SLIPS and not fate.tolerance
     others = [
         other.call
         for other in every
@@ -83,6 +83,8 @@ def is_gated_elsewhere(fate: Fate, every: list[Fate], survey: Survey) -> bool | 
     if {is_covered for _, is_covered in answers} == {True}:
         return True
     is_apart = (True, False) in answers or all(covered is False for _, covered in answers)
+    if is_apart and fate.tolerance and "coverage" in fate.trace.step.title.lower():
+        return None  # It may be there for the report alone.
     return False if is_apart or is_a_slip else None
 
 

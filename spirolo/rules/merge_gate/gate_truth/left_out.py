@@ -44,6 +44,10 @@ _NEEDS_MORE = lazy_regex(
     r"|(environ\[|getenv\(|environ\.get\()\W\w*(KEY|TOKEN|SECRET)\W+$",
     re.MULTILINE,
 )
+_SCAFFOLDED = lazy_regex(
+    r"(^|/)(App(\.component|\.controller)?|example|HelloWorld)[.-](test|spec)\.", re.I
+)
+_RUN_ELSEWHERE = lazy_regex(r"\b(the|a|our) nightly|\binternal (CI|build|test runner)", re.I)
 _USUAL_CONFIG = lazy_regex(r"((jest|vitest)[.-])?(unit[.-])?(config|jest|vitest)[.-](unit\.)?\w+")
 
 
@@ -79,6 +83,11 @@ def _signs(suite: Suite, project: Project) -> Iterator[str]:
         yield "a comment in CI names them or their command"
     if sum(bool(_NEEDS_MORE.search(files.text(p))) for p in suite.paths) * 2 >= len(suite.paths):
         yield "they seem to need credentials or services"
+    if len(suite.paths) == 1 and _SCAFFOLDED.search(suite.paths[0]):
+        yield "their only file is the one that a scaffold writes"
+    conftests = files.above(suite.paths[0], "conftest.py") if suite.language == "python" else ()
+    if any(_RUN_ELSEWHERE.search(files.text(path)) for path in conftests):
+        yield "their `conftest.py` speaks of a nightly or internal run"
     for folder in suite.folders:
         manifests = (f"{folder}package.json", f"{folder}pyproject.toml") if folder else ()
         if any(_DESCRIBED_AS_AN_AID.search(_text(path, files)) for path in manifests):
@@ -87,7 +96,8 @@ def _signs(suite: Suite, project: Project) -> Iterator[str]:
             yield "their package is private, and is neither built nor imported"
         if names(_barred_from_workspaces(folder, files), folder):
             yield "the workspace excludes their package by name"
-        if folder and any(files.under(f"{folder}.github/workflows/")):
+        homes = filter(None, folders_above(folder))
+        if any(files.has_folder(f"{home}.github/workflows/") for home in homes):
             yield "their folder has workflows of its own, so another repository may run them"
         if names(_exclusions(suite, project), folder):
             yield "a runner's configuration excludes their folder by name"

@@ -164,6 +164,8 @@ class _Workflow:
 
     def _is_caught_by_another(self, job: Job, results: Results) -> bool:
         """A second summary job, such as one that runs only on failure, makes up for this one."""
+        if job.runs(results) is False:
+            results = results._replace(jobs={**results.jobs, job.id: "skipped"})
         return any(
             other is not job
             and (job.id in other.needs or set(job.needs) <= set(other.needs))

@@ -41,7 +41,7 @@ _TOOLS = {
     "Vitest": _Tool(r"--merge-?[rR]eports", "Pass `--coverage` to Vitest in CI."),
     **{
         name: _Tool(
-            rf"\b{name}\b.*(check-?[cC]overage|--100)",
+            r"\b(nyc|c8)\b.*(check-?[cC]overage|--100)",
             f"Run the tests in CI under `{name} --check-coverage`.",
             r"\b(nyc|c8)\b",
         )
@@ -51,6 +51,8 @@ _TOOLS = {
 }
 _ASKS_FOR_COVERAGE = lazy_regex(r"--cov(erage)?\b")
 _MAY_MEASURE = lazy_regex(r"(?<![a-z])cov(er|erage)?(?![a-z])", re.IGNORECASE)
+_READS_A_REPORT = lazy_regex(r"coverage(-summary|-final)?\.(json|xml)|lcov\.info")
+_CAN_FAIL = lazy_regex(r"\bexit[ (]+[1-9]")
 _COMPUTED_FILTER = lazy_regex(rf"(--scope|--filter|--workspace|-F|-w)[ =]\S*[${UNKNOWN}]")
 _SWITCHED_OFF = lazy_regex(r"--no-cov|--(collect-?)?coverage(\.enabled)?=false", re.IGNORECASE)
 _SAID_TO_BE_LOCAL = lazy_regex(r"local|not enforced|informational|advisory|\bCI\b", re.IGNORECASE)
@@ -73,7 +75,8 @@ def find(survey: Survey, every: list[Fate]) -> Iterator[Surveyed]:
         if commands.apply(threshold) or _is_meant_for_local_runs(place, call, project):
             continue
         is_unknown = any(t.place == place and t.is_applied is None for t, _ in found)
-        if is_unknown or commands.may_hide_one_like(call) or commands.may_measure:
+        is_unknown = is_unknown or commands.may_measure or commands.may_judge_a_report
+        if is_unknown or commands.may_hide_one_like(call):
             reason = "a command or setting that was not followed may apply this threshold"
             yield Unsure("ci", place.path, place.line, None, reason)
             continue
@@ -151,13 +154,20 @@ class _Commands:
         )
 
     @cached_property
+    def may_judge_a_report(self) -> bool:
+        """A step reads the figures of a coverage report, and can fail."""
+        return any(_READS_A_REPORT.search(t) and _CAN_FAIL.search(t) for t in self._scripts)
+
+    @cached_property
+    def _scripts(self) -> list[str]:
+        legs = (leg for job in self._launches.jobs for leg in job.legs[:1])
+        return [s.text for leg in legs for step in leg.steps(Results()) for s in step.scripts]
+
+    @cached_property
     def _text(self) -> str:
         traces = self._launches.traces
         lines = {" ".join(c.words) for t in traces for s in t.scenarios for c in s.others}
         lines.update(trace.step.action for trace in traces)
         # A step that cannot lead to tests is not followed, but may judge their coverage.
-        steps = (
-            s for job in self._launches.jobs for leg in job.legs[:1] for s in leg.steps(Results())
-        )
-        lines.update(script.text for step in steps for script in step.scripts)
+        lines.update(self._scripts)
         return "\n".join(lines)

@@ -29,6 +29,7 @@ _KEPT_OUT_OF_CI = lazy_regex(
 )
 _SAID_TO_BE_LOCAL = lazy_regex(r"manual|by hand|locally|opt-in|\bCI\b", re.IGNORECASE)
 _DRIVE_A_BROWSER = ("playwright", "cypress", "testcafe", "wdio")
+_RUN_ONLY_THEIR_OWN = ("node:test", "playwright")
 _TEST_FOLDER = lazy_regex(r"(^|/)(tests?|__tests__|specs?)/")
 
 
@@ -103,6 +104,9 @@ class _Search:
         answers: dict[str, bool | None] = {}
         entered: set[str] = set()
         for path in suites.files_for(call, self._survey, call.folder):
+            runner = self._survey.tests[path][0].runner
+            if runner in _RUN_ONLY_THEIR_OWN and runner != call.runner:
+                continue
             if folder_of(path) not in entered and selection.selects(path):
                 answers[path] = self._is_run(path, call)
                 if answers[path] is not False:

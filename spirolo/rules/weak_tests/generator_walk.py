@@ -22,6 +22,7 @@ _PLAN_MOVES = frozenset(
 )
 _PLAN_OUTCOMES = frozenset({"returns", "inspect", "is"})
 _RUNS_A_SAGA = (b"runSaga", b"expectSaga", b"SagaTester")
+_DEFINES_A_SAGA = lazy_regex(rb"\bfunction\s*\*")
 _ORDER_IS_THE_POINT = r"in (the )?(\w+ )?order\b|order of|ordering|in sequence|before\b"
 
 
@@ -34,6 +35,8 @@ def check(file: SourceFile) -> Iterator[Suspect]:
             continue
         code = file.code(body.node.start_byte, body.node.end_byte)
         if b".next(" not in code or any(word in code for word in _RUNS_A_SAGA):
+            continue
+        if _DEFINES_A_SAGA.search(code):  # It is a fixture, and something else is under test.
             continue
         effects = _restated_effects(body)
         if len(effects) > 1:

@@ -67,7 +67,12 @@ class PythonLinks(Links):
         # A test may add any folder to `sys.path`, and several may hold a package of one name.
         imports = (item.dotted for item in self._imports[path])
         names = {name for name in imports if name[:1] != "." and not is_standard(name)}
+        # A package may be linked into another's namespace, and imported by a longer name.
+        foreign = [name for name in names if not self._resolver.split(name, path)]
         names.update([name.partition(".")[0] for name in names])
+        names.update(tail for name in foreign for tail in _tails(name))
+        # Another program may load a plugin by its bare name.
+        names.update(word for word in _WORD_IN_STRING.findall(text) if "_" in word.strip("_"))
         names.update(_NAME_IN_STRING.findall(text))
         is_loader = holds(text, *_LOADERS) or _imports_by_computed_name(text)
         if is_loader or holds(text, "pytest_plugins", "importorskip(", *_IMPORTERS):
@@ -84,6 +89,8 @@ class PythonLinks(Links):
         if self._uses_django():
             reason = "Django loads it, or a module that imports it, by convention"
             yield from ((path, reason) for path in self._modules if _DJANGO.search(path))
+        reason = "Home Assistant loads the modules of an integration by convention"
+        yield from ((path, reason) for path in self._modules if "custom_components/" in path)
         configs = {path: self._text(path) for path in self._configs}
         for path, text in configs.items():
             plugins = _CONSOLE_SCRIPTS.sub("", text)
@@ -152,6 +159,12 @@ class PythonLinks(Links):
         return [
             p for p in self._files.paths if p.endswith((*self.manifests, "pytest.ini", "tox.ini"))
         ]
+
+
+def _tails(dotted: str) -> Iterator[str]:
+    """Its ends of two or more parts."""
+    parts = dotted.split(".")
+    return (".".join(parts[start:]) for start in range(1, len(parts) - 1))
 
 
 def _imports_by_computed_name(text: str) -> bool:

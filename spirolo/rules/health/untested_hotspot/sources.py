@@ -18,6 +18,7 @@ _ASIDE = lazy_regex(
     r"|bench|benchmarks?|generated|playground|sandbox|fixtures?|mocks?|stories|storybook|evals?)_*"
     r"|bin|build|dist|gen|vendor(?:ed)?|third[-_]party|website|cookbook|alembic|hack|tooling"
     r"|(?:examples?|docs?)[-_][\w-]+)/"
+    r"|(?:^|/)(?:demo|example|playground|showcase)s?\.\w+$"
     r"|^(?:tools|dev|ci|misc|site)/|^tasks\.py$"
     r"|(?:^|/)(?:setup|noxfile|fabfile|manage|gulpfile|gruntfile|dangerfile)\.\w+$"
     r"|[._-](?:config|conf|stories|story|bench|d|min|bundle|gen|generated|pb2|pb2_grpc)\.[jtmc]\w+$"

@@ -26,6 +26,9 @@ _NOT_ITS_OWN = (
     "|block_network|freeze_time|time_machine|order|run|dependency|depends|repeat|xdist_group|forked"
     "|no_cover|httpx_mock|(?:en|dis)able_socket|allow_hosts|limit_memory|limit_leaks|thread_unsafe"
     "|parallel_threads|gen_test|mpl_image_compare|celery|requests_mock|datafiles|env"
+    "|remote_data|internet_off|array_compare|openfiles_ignore"
+    "|qt_log_ignore|qt_no_exception_capture|no_qt_log|skip_browser|only_browser|browser_context_args"
+    "|random_order|asyncio_cooperative|mypy_testing|sphinx|nondestructive"
 )
 _OWN_MARK = lazy_regex(rb"mark\.(?!(?:%s)\b)([a-zA-Z]\w*)" % _NOT_ITS_OWN.encode())
 _OWN_FILTER = lazy_regex(r"""pytestmark\b[^=]*=[^=]*filterwarnings\(\s*["']error""")

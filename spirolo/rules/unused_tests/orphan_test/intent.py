@@ -29,6 +29,7 @@ _RUN_BY_HAND = lazy_regex(
     r"|(?i:manually|by hand|\bto run\b|\brun (it|this|these|with|via|using)\b|\busage:)"
 )
 _EXCLUDES = lazy_regex(r"ignore|exclude|norecurse|deselect", re.IGNORECASE)
+_ALL_BUT = lazy_regex(r"(?<=[/*.'\"])!\(([\w|-]+)\)")
 _OUTPUT_FOLDERS = frozenset({"build", "dist"})
 _IN_ANY_PATTERN = frozenset({"test", "tests", "spec", "src", "packages", "js", "ts", "tsx", "py"})
 _OTHER_COLLECTORS = lazy_regex(
@@ -77,6 +78,9 @@ class Intent:
 
     def is_excluded_on_purpose(self, path: str, cause: Related) -> bool:
         """An exclusion is meant, unless it catches part of a word or a folder named like output."""
+        groups = _ALL_BUT.findall(self._files.text(cause.path)) if cause.path in self._files else ()
+        if not set("|".join(groups).split("|")).isdisjoint(re.split(r"[/.]", path)):
+            return True
         if not _EXCLUDES.search(cause.label):
             return False
         inner = path.removeprefix(folder_of(cause.path)).split("/")[1:-1]

@@ -25,6 +25,7 @@ _KNOWN_CASES = lazy_regex(r"(unittest|django|rest_framework)\.")
 _RUNS_THE_TEST = frozenset(
     {"run", "__call__", "_callTestMethod", "__getattribute__", "__init_subclass__", "__new__"}
 )
+_IMPORTED_MODULE = lazy_regex(r"^(?:from|import) ([\w.]+)", re.MULTILINE)
 _WRAPS_TESTS = lazy_regex(r"iscoroutine|isawaitable|isgenerator|metaclass=(?!(abc\.)?ABCMeta)")
 _FINDS_BY_NAME = lazy_regex(
     r"testMethodPrefix|getTestCaseNames|\bdir\((self|cls)|getmembers\(|globals\(\)|__subclasses__"
@@ -109,6 +110,8 @@ class _Judge:
         texts = [self._files.text(p) for p in (*homes, *self._files.above(path, "conftest.py"))]
         if any(map(_WRAPS_TESTS.search, texts)):
             return _unsure(lead, path, "the project may wrap its test methods")
+        if missing := self._missing_import(path):
+            return _unsure(lead, path, f"the file may fail to load, as `{missing}` is not there")
         if lead.shape == "coroutine":
             config = self._project.pytest.applying_to(path)
             if "anyio" in str(config.options) or any("mark.anyio" in text for text in texts):
@@ -119,6 +122,15 @@ class _Judge:
             reason, remedy = "its `yield` makes it a generator", "Remove the `yield`."
         message = f"`{lead.title}` passes without running: {reason}"
         return _defect("body-not-started", lead, path, message, remedy)
+
+    def _missing_import(self, path: str) -> str | None:
+        """A module that the file imports from a package of the project which does not hold it."""
+        for dotted in _IMPORTED_MODULE.findall(self._files.text(path)):
+            module, rest = self._project.python_imports.split(dotted, path) or ("", [])
+            inner = module.removesuffix("__init__.py") + "/".join(rest)
+            if rest and not self._files.has_folder(f"{inner}/"):
+                return str(dotted)
+        return None
 
     def _unprefixed(self, lead: Lead, path: str) -> Defect | Unsure | None:
         config = self._project.pytest.applying_to(path)

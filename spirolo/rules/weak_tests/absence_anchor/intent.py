@@ -17,6 +17,8 @@ _NOTHING = (
     r"( (it|itself|at all))?( (when|if|for|on|in|by|with|without|while|until|unless|before|after"
     r"|initially|outside)\b|$)|(hides?|hidden|closed|invisible|not visible)"
     r"( itself)?( (when|if|for|on|in|by|while|until|unless|initially)\b|$)"
+    r"|^(should )?((stay|keep|remain|get)s? (out of (the way|sight)|quiet|silent|away)"
+    r"|(disappear|vanish|go away|goes away)(s|es)?\b)"
 )
 _DENIAL = lazy_regex(
     r"\b(no|not|\w+n't|cannot|never|non|without|only|unless|until|before|zero|0|off|out)\b"

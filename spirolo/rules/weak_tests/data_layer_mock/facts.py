@@ -186,7 +186,10 @@ def _is_marked(declaration: Declaration) -> bool:
     if not declaration.is_test and (scope := declaration.function):
         assigned = (scope.file.text(s.node) for s in scope.body.steps if s.kind == "assign")
         marks += filter(_PYTESTMARK.match, assigned)
-    return bool(_TITLE.search(declaration.title)) or any(map(_MARK.search, marks))
+    # Among the groups of a suite, the bare word may name a feature.
+    may_be_a_feature = declaration.suite is not None and declaration.title == "integration"
+    is_titled = not may_be_a_feature and _TITLE.search(declaration.title) is not None
+    return is_titled or any(map(_MARK.search, marks))
 
 
 def _lines(file: SourceFile, node: Node) -> Lines:

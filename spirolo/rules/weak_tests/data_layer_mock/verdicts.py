@@ -27,6 +27,7 @@ _PLACED = lazy_regex(
 )
 # In `integrations`, the word names a feature of the product.
 _PLACED_OTHERWISE = lazy_regex(r"(?:^|[/._-])unit(?:[-_]?tests?)?[/._-]|integrations/test_[^/]*$")
+_ANOTHER_SERVICE = lazy_regex(r"\b(web ?hook|web ?socket|smtp|imap|grpc|emulator)s?\b")
 _OWNS_UP = lazy_regex(r"\b(mock|stub|fake|offline|without (a |the )?(db|database|network))")
 
 
@@ -95,6 +96,7 @@ class _Judge:
         # An outside service is often mocked so that the rest can be integrated.
         claimed = claimed_layers(" ".join(titles))
         is_implied = layer == "database" and replacement.stand_in == "canned" and not claimed
+        is_implied = is_implied and not all(map(_ANOTHER_SERVICE.search, titles))
         is_its_subject = is_listed or is_implied or layer in claimed
         target, line = replacement.target, replacement.span.line
         if not is_its_subject:

@@ -26,6 +26,7 @@ _ABOUT_TYPES = (
     r"|(not|\w+n't) (throw|error|fail|complain)|missing|omit|without|requir|permit"
 )
 _TYPED = lazy_regex(rb"(?:const|let|var) \w+ ?: ?[\w{]|\bas [A-Z]")
+_ANNOTATION = lazy_regex(rb"(?:const|let|var) \w+ ?: ?([A-Z]\w*)")
 # Python needs no annotation on a local, so one that names a class is there to be checked.
 _ANNOTATED_WITH_A_CLASS = lazy_regex(
     rb"^ +\w+: [^=\n]*\b(?!Any|Dict|List|Optional|None)[A-Z][^=\n]* = ", re.MULTILINE
@@ -63,6 +64,9 @@ def is_about_types(test: Declaration, file: SourceFile) -> bool:
         return _ANNOTATED_WITH_A_CLASS.search(code) is not None
     if not _TYPED.search(code):
         return False
+    annotations = {name.decode() for name in _ANNOTATION.findall(code)}
+    if any(suite.title in annotations for suite in test.lineage()):
+        return True
     return titles.says(test, _ABOUT_TYPES, with_suites=True) or _imports_only_types(file)
 
 

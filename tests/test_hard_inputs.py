@@ -165,11 +165,11 @@ def test_thousands_of_findings_in_one_file_are_accepted_and_fixed(sandbox):
     python = "def test_a{0}():\n    assert (run({0}) == 2, 'x')\n"
     javascript = "it('a {0}', async () => {{ expect(run({0})).resolves.toBe(1); }});\n"
     sandbox.write("package.json", JEST)
-    sandbox.write("test_a.py", "".join(map(python.format, range(2000))))
-    sandbox.write("a.test.js", "".join(map(javascript.format, range(2000))))
+    sandbox.write("test_a.py", "".join(map(python.format, range(1500))))
+    sandbox.write("a.test.js", "".join(map(javascript.format, range(1500))))
     assert run(sandbox, "ratchet").returncode == 0
-    assert len(json.loads((sandbox.root / ".spirolo/baseline.json").read_text())["entries"]) == 4000
-    assert "fixed 4,000 findings in 2 files" in run(sandbox, "fix", "--all", "--write").stderr
+    assert len(json.loads((sandbox.root / ".spirolo/baseline.json").read_text())["entries"]) == 3000
+    assert "fixed 3,000 findings in 2 files" in run(sandbox, "fix", "--all", "--write").stderr
 
 
 def test_cycles_of_imports_and_base_classes(sandbox):

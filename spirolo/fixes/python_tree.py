@@ -28,6 +28,7 @@ class PythonTree:
         self._module = module
         self._positions = MetadataWrapper(module, unsafe_skip_copy=True).resolve(PositionProvider)
         self._parents: dict[cst.CSTNode, cst.CSTNode] = {}
+        self._ranges: dict[cst.CSTNode, list[tuple[cst.CSTNode, tuple[int, int]]]] = {}
 
     def range_of(self, node: cst.CSTNode) -> tuple[int, int]:
         """Without its parentheses."""
@@ -59,7 +60,8 @@ class PythonTree:
         start, end = self.text.range_of(span)
         node: cst.CSTNode = self._module
         while True:
-            ranges = ((child, self.outer_range(child)) for child in node.children)
+            if (ranges := self._ranges.get(node)) is None:  # Kept: a module has thousands.
+                ranges = self._ranges[node] = [(c, self.outer_range(c)) for c in node.children]
             inner = next((c for c, (first, last) in ranges if first <= start and end <= last), None)
             if inner is None:
                 return node

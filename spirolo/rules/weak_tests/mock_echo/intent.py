@@ -24,8 +24,9 @@ _ABOUT_TYPES = (
     r"typ(es?|ed|ings?|escript)\b|interface|compil|assignable|infer|narrow|union|generic|accept"
     r"|allow|export|expos|contract|signature|optional|satisf|conform|implement|compatib"
     r"|(not|\w+n't) (throw|error|fail|complain)|missing|omit|without|requir|permit"
+    r"|support|shape|protocol|includes? .*(field|propert|metadata)"
 )
-_TYPED = lazy_regex(rb"(?:const|let|var) \w+ ?: ?[\w{]|\bas [A-Z]")
+_TYPED = lazy_regex(rb"(?:const|let|var) \w+ ?: ?[\w{\[]|\bas [A-Z]")
 _ANNOTATION = lazy_regex(rb"(?:const|let|var) \w+ ?: ?([A-Z]\w*)")
 # Python needs no annotation on a local, so one that names a class is there to be checked.
 _ANNOTATED_WITH_A_CLASS = lazy_regex(
@@ -45,8 +46,9 @@ def is_about_the_tools(test: Declaration) -> bool:
 
 
 def is_about_a_spec(test: Declaration, file: SourceFile) -> bool:
-    """A mock with a spec shows which members an interface has."""
-    has_spec = _WITH_A_SPEC.search(file.source, *test.node.byte_range) is not None
+    """A mock with a spec, or with a type, shows which members an interface has."""
+    sign = _WITH_A_SPEC if file.language == "python" else _ANNOTATION
+    has_spec = sign.search(file.source, *test.node.byte_range) is not None
     return has_spec and titles.says(test, _ABOUT_INTERFACES, with_suites=True)
 
 
@@ -63,7 +65,9 @@ def is_about_types(test: Declaration, file: SourceFile) -> bool:
     if file.language == "python":
         return _ANNOTATED_WITH_A_CLASS.search(code) is not None
     if not _TYPED.search(code):
-        return False
+        # The variable may be declared, with its type, in the suite.
+        is_typed_outside = _TYPED.search(file.source) is not None
+        return is_typed_outside and titles.says(test, r"types?\b", with_suites=True)
     annotations = {name.decode() for name in _ANNOTATION.findall(code)}
     if any(suite.title in annotations for suite in test.lineage()):
         return True

@@ -33,6 +33,8 @@ _FOUND_BY_NAME = {
     **dict.fromkeys(mocha.CONFIG_NAMES, "mocha"),
 }
 _OTHER_CONFIG = lazy_regex(
+    # These plugins of Jest name their own settings after it.
+    r"(?!jest-(?:puppeteer|playwright|(?:mongo|dynamo)db|dynalite)[.-]config)"
     r"(?:[\w-]+\.)?(?P<runner>jest|vitest|playwright)(?:[.-][\w.-]+)?[.-]config(?:[.-][\w.-]+)?"
     r"\.(?:[cm]?[jt]s|json)|(?P<json>jest)[.-][\w.-]+\.json|\.(?P<rc>mocha)rc[.-][\w.-]+"
 )

@@ -2,6 +2,7 @@
 
 import json
 import resource
+import signal
 import subprocess
 import sysconfig
 from pathlib import Path
@@ -14,6 +15,7 @@ JEST = '{"devDependencies": {"jest": "^29"}}'
 def start(sandbox, *arguments, **options):
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell ignores it for background jobs.
 
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "errors": "replace"}
     command = [COMMAND, *arguments]

@@ -334,3 +334,11 @@ def test_the_sandbox_has_loopback_only_and_keeps_its_writes(tmp_path):
 
 def test_a_run_that_hangs_is_ended(tmp_path):
     assert sandbox.run(tmp_path, "sleep 60", {}, 3).timed_out
+
+
+def test_bytecode_that_is_kept_outside_the_checkout_never_stands_in_for_an_edit(tmp_path):
+    (checkout := tmp_path / "checkout").mkdir()
+    keeping = f"PYTHONDONTWRITEBYTECODE= PYTHONPYCACHEPREFIX={shlex.quote(str(tmp_path / 'kept'))}"
+    command = f"{keeping} {shlex.quote(sys.executable)} -S -c 'import a'"
+    said = [sandbox.run(checkout, command, {"a.py": f"print({n})"}, 60).output for n in range(4)]
+    assert said == ["0\n", "1\n", "2\n", "3\n"]

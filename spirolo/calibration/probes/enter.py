@@ -7,6 +7,7 @@ import socket
 import struct
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 _SET_INTERFACE_FLAGS = 0x8914
@@ -31,6 +32,8 @@ def enter(scratch: Path, checkout: str, command: str) -> int:
             sys.exit(f"{path} leads out of the checkout")
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_text(text, encoding="utf-8")
+        # Python takes cached bytecode for any file of the same size and second.
+        os.utime(target, (stamp := 10**9 + zlib.crc32(text.encode()) % 10**8, stamp))
     Path("entered").touch()
     return subprocess.run(command, shell=True, cwd=checkout).returncode
 

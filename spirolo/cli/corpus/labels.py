@@ -141,7 +141,10 @@ def probe(
     if bool(not_run) == bool(checkout and command):
         raise UsageError("give --checkout with --command, or --not-run")
     every = _unsettled(selection.rows(ledger, rules, language), (repository,))
-    due = sorted((d for d in every if not ids or d.pointer.id in ids), key=lambda d: d.place)
+    due = sorted(
+        (d for d in every if not ids or {d.pointer.id, d.pointer.key} & {*ids}),
+        key=lambda d: d.place,
+    )
     if without := sorted({d.row.rule for d in due if not has_probe(d.row.rule)}):
         raise UsageError(f"there is no probe for {', '.join(without)}; name others with --rule")
     for number, (_, row, pointer, _) in enumerate(due, 1):

@@ -31,7 +31,7 @@ def judged(project):
 @pytest.mark.parametrize(("runner", "reach"), [("jest", "file"), ("mocha", "process")])
 def test_message_says_how_far_the_runner_lets_a_leak_reach(runner, reach):
     [finding], _ = judged(f'-- package.json --\n{{"scripts": {{"test": "{runner}"}}}}\n{LEAKS}')
-    assert finding.message.endswith(f"later tests in this {reach} inherit it.")
+    assert finding.message.endswith(f"later tests in this {reach} inherit it")
     assert [(place.line, place.label) for place in finding.related] == [(5, "this test runs next")]
 
 

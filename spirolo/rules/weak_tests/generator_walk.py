@@ -129,8 +129,8 @@ def _suspect(test: Declaration, body: Function, effects: list[str]) -> Suspect:
     return Suspect(
         "restated-effects",
         test.title_node,
-        f"The test steps a saga by hand and only restates its effects ({listed}). None of them "
-        "is carried out, so it fails on a harmless reordering and never sees what they lead to.",
+        f"the test steps a saga by hand and only restates its effects ({listed}). None of them "
+        "is carried out, so it fails on a harmless reordering and never sees what they lead to",
         "Run the saga with `runSaga` or `expectSaga`, and check the state or result that it gives.",
         needs=tuple(Not(Asserts(origin)) for origin in dict.fromkeys(others) if origin),
     )

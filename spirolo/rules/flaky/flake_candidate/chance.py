@@ -77,7 +77,7 @@ def _judge(check: Check) -> Suspicion | None:
     return Suspicion(
         "unseeded-random",
         left,
-        f"This check fails for some values of `{calls[0].brief}`, and nothing seeds it.",
+        f"this check fails for some values of `{calls[0].brief}`, and nothing seeds it",
         "Seed or replace the generator, or check something that holds for every value.",
         _SEEDED,
         tuple((call, "drawn here") for call in calls),

@@ -159,7 +159,7 @@ def _held_near(left: Expr, right: Expr, tolerance: float | None) -> Suspicion | 
                 written,
                 time,
                 f"`{other.brief}` must equal a separate read of the real clock, "
-                f"`{time.reads[0].brief}`, so the check fails when the clock ticks between them.",
+                f"`{time.reads[0].brief}`, so the check fails when the clock ticks between them",
             )
     return None
 
@@ -274,8 +274,8 @@ def _arithmetic(expr: Expr, depth: int) -> _Time | None:
 
 def _tight(written: Expr, time: _Time, room: float) -> Suspicion:
     message = (
-        f"This check leaves {room * 1000:.3g} ms of room between two reads of the real clock, "
-        "so a pause of a busy machine fails it."
+        f"this check leaves {room * 1000:.3g} ms of room between two reads of the real clock, "
+        "so a pause of a busy machine fails it"
     )
     return _suspicion("tight-bound", written, time, message)
 

@@ -88,7 +88,7 @@ def _environment(key: str, places: list[Expr]) -> Suspicion:
     return Suspicion(
         "leaked-environment",
         places[0],
-        f"The test sets the environment variable `{key}` and nothing puts it back",
+        f"the test sets the environment variable `{key}` and nothing puts it back",
         "Use `monkeypatch.setenv` or `patch.dict(os.environ)`."
         if language == "python"
         else "Restore the variable in `afterEach`.",
@@ -103,7 +103,7 @@ def _directory(places: list[Expr]) -> Suspicion:
     return Suspicion(
         "leaked-directory",
         places[0],
-        "The test changes the working directory and nothing changes it back",
+        "the test changes the working directory and nothing changes it back",
         "Use `monkeypatch.chdir` or `contextlib.chdir`."
         if is_python
         else "Change back in `afterEach`.",

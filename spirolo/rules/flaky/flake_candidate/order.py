@@ -240,7 +240,7 @@ def _suspicion(actual: Expr, found: _Unordered) -> Suspicion:
     return Suspicion(
         kind,
         actual,
-        f"This check expects a fixed order, but takes its order from {cause}.",
+        f"this check expects a fixed order, but takes its order from {cause}",
         "Sort the items first, or compare them without regard to order.",
         Terms(relief),
         ((source, "the order comes from here"),),

@@ -194,7 +194,7 @@ def _replacing_owner(owner: Expr) -> str:
 def _left(expr: Expr, target: str, terms: Terms, help: str, member: str = "") -> Suspicion:
     if _OF_THE_CLOCK.search(target):  # A stand-in on a fake clock goes with that clock.
         terms = replace(terms, relief=f"{terms.relief}|{_REAL_CLOCK}")
-    message = f"The test puts a stand-in at `{target}` and nothing takes it away"
+    message = f"the test puts a stand-in at `{target}` and nothing takes it away"
     state = rf"{terms.relief}|\b{re.escape(member or target)}\b"
     return Suspicion("leaked-patch", expr, message, help, terms, own=(expr,), state=state)
 

@@ -126,8 +126,8 @@ def _judge(sleep: Step) -> Suspicion | None:
     return Suspicion(
         "fixed-sleep",
         sleep.value,
-        f"Only this sleep gives the background work time to finish before `{subject.brief}` is "
-        "checked, so the test fails when the work is slower.",
+        f"only this sleep gives the background work time to finish before `{subject.brief}` is "
+        "checked, so the test fails when the work is slower",
         "Wait for the work itself: join it, await it, or poll for its result with a deadline.",
         Terms(relief, terms.settings, () if surely else origins, awaited=member),
         (*((call, "the work starts here") for call in surely[:1]), (subject, "checked here")),

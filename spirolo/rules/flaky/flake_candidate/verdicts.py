@@ -82,7 +82,7 @@ class Verdicts:
         message = lead.message
         related = [Related(path, line, label) for line, label in lead.related]
         if is_leak:
-            message += f", so later tests in this {'process' if is_shared else 'file'} inherit it."
+            message += f", so later tests in this {'process' if is_shared else 'file'} inherit it"
             related += [Related(path, lead.heir[0], "this test runs next")] if lead.heir else []
         return Defect(
             lead.kind, language, path, lead.span, lead.subject, message, lead.help,

@@ -248,8 +248,8 @@ def _gap(kind: str, settings: Settings, config: str, name: str, example: Related
         return Gap(
             kind,
             _line(settings, config, "restoreMocks", "resetMocks", "clearMocks"),
-            f"Nothing restores spies after a test, so later tests run against the replaced `{name}`"
-            " instead of the real one.",
+            f"nothing restores spies after a test, so later tests run against the replaced `{name}`"
+            " instead of the real one",
             "Call `sinon.restore()` in a root `afterEach` hook."
             if runner == "mocha"
             else "Set `restoreMocks: true`. Clearing a spy leaves it in place.",
@@ -260,8 +260,8 @@ def _gap(kind: str, settings: Settings, config: str, name: str, example: Related
         return Gap(
             kind,
             _line(settings, config, *_SET_UP_KEYS),
-            "Tests render UI and `console.error` fails none of them, so an error that the framework"
-            " only logs, such as a missing key or a bad prop, passes.",
+            "tests render UI and `console.error` fails none of them, so an error that the framework"
+            " only logs, such as a missing key or a bad prop, passes",
             f"In a set-up file, fail each test that logs an error{library}.",
             at("renders UI"),
         )
@@ -269,7 +269,7 @@ def _gap(kind: str, settings: Settings, config: str, name: str, example: Related
         kind,
         _line(settings, config, *_SET_UP_KEYS),
         "MSW lets a request that has no handler through to the network, so a wrong URL or method"
-        " is not rejected.",
+        " is not rejected",
         "Start the server with `listen({ onUnhandledRequest: 'error' })`.",
         at("starts the server"),
     )

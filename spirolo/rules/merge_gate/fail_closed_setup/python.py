@@ -179,8 +179,8 @@ def _gap(kind: str, path: str, sign: tuple[str, int], config: PytestConfig, surv
         return Gap(
             kind,
             config.line_of("markers", files),
-            f"Tests use marks such as `{name}` and markers are not strict, so a misspelt mark"
-            " fails nothing, and its test is chosen or left out wrongly.",
+            f"tests use marks such as `{name}` and markers are not strict, so a misspelt mark"
+            " fails nothing, and its test is chosen or left out wrongly",
             "Register the marks under `markers`, and add `--strict-markers` to `addopts`.",
             Related(path, line, f"uses the mark `{name}`"),
         )
@@ -189,8 +189,8 @@ def _gap(kind: str, path: str, sign: tuple[str, int], config: PytestConfig, surv
     return Gap(
         kind,
         config.line_of("filterwarnings", files),
-        "The suite has async tests and a coroutine that is never awaited fails nothing, so a test"
-        " that forgets an `await` passes without running that code.",
+        "the suite has async tests and a coroutine that is never awaited fails nothing, so a test"
+        " that forgets an `await` passes without running that code",
         f"The warning is raised in a finalizer: end `filterwarnings` with {second} too."
         if is_half_done
         else f"Add `error:coroutine .* was never awaited` and {second} to `filterwarnings`.",

@@ -90,9 +90,9 @@ def _judge_entries(
 
 def _stale(store: Store, stale: list[tuple[Entry, Stale]], survey: Survey) -> Defect:
     (first, verdict), *others = stale
-    message = f"Nothing is compared with the snapshot `{_shown(first)}`: {verdict.why}."
+    message = f"nothing is compared with the snapshot `{_shown(first)}`: {verdict.why}"
     if others:
-        message += f" The same goes for {counted(len(others), 'other snapshot')} of that file."
+        message += f"; the same goes for {counted(len(others), 'other snapshot')} of that file"
     related = [Related(e.path, e.line, f"`{_shown(e)}`: {v.why}") for e, v in others[:_LISTED]]
     if verdict.test_line:
         related.insert(0, Related(store.test_file, verdict.test_line, "the test"))
@@ -116,7 +116,7 @@ def _without_test_file(store: Store, survey: Survey) -> Defect:
         store.entries[0].path,
         _span(store, 1, survey),
         store.test_file,
-        f"`{store.test_file}` does not exist, so nothing is compared with its {amount}.",
+        f"`{store.test_file}` does not exist, so nothing is compared with its {amount}",
         f"Delete `{store.path}`, or move it to follow the test file.",
     )
 

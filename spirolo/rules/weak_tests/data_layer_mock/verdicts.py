@@ -148,8 +148,8 @@ def _defect(
         path,
         replacement.span,
         replacement.target,
-        f"A mock replaces {client} `{replacement.target}` for {who}, so nothing that the code "
-        "sends through it is ever carried out, and a wrong query or request passes.",
+        f"a mock replaces {client} `{replacement.target}` for {who}, so nothing that the code "
+        "sends through it is ever carried out, and a wrong query or request passes",
         "Use the real client against a test database or a network-level stub, or move the test "
         "to the unit tests.",
         test=replacement.test,

@@ -121,8 +121,8 @@ def _defect(language: Language, stub: Stub, request: Request) -> Defect:
         stub.path,
         stub.call.span,
         ours,
-        f"The stub answers `{ours}`, but the code asks for `{theirs}`, so this response is "
-        "never served.",
+        f"the stub answers `{ours}`, but the code asks for `{theirs}`, so this response is "
+        "never served",
         f"Give the stub the {difference} that the code uses, or remove it.",
         (Related(request.path, request.line, "the request"),),
         stub.call.test,

@@ -66,7 +66,7 @@ def _of_mocks(trace: Trace, test: Declaration, first: Check) -> Suspect | None:
     return Suspect(
         "called-mock",
         first.node,
-        f"The test calls the mock `{name}` itself and checks only what it put in, "
+        f"the test calls the mock `{name}` itself and checks only what it put in, "
         "so it passes whatever the project does",
         "Give the mock to the code that the test is about, call that code, and check its result.",
         ((call.node, "the test calls the mock here"),),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import Language
@@ -46,6 +47,7 @@ def language_of(path: str) -> Language | None:
     return "javascript" if path.lower().endswith(JAVASCRIPT_SUFFIXES) else None
 
 
+@lru_cache(65_536)  # Several readers ask about every file.
 def may_be_javascript_test(path: str) -> bool:
     is_placed = _JAVASCRIPT_TEST_NAME.search(path) or _IN_TEST_FOLDER.search(path)
     return bool(is_placed) and not _TYPES_ONLY.search(path) and "/dist/" not in f"/{path}"

@@ -6,6 +6,7 @@ import ast
 import re
 import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from spirolo.model.patterns import lazy_regex
@@ -38,6 +39,7 @@ class Conftest(NamedTuple):
     plugins: tuple[str, ...]
 
 
+@lru_cache(256)  # Each of a project's test commands asks again.
 def read(text: str) -> Conftest:
     plugins = re.findall(r"""["']([\w.]+)["']""", " ".join(_PLUGINS.findall(text)))
     return Conftest(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from functools import partial
+from functools import lru_cache, partial
 
 from spirolo.languages.javascript.config_values import (
     COMPUTED,
@@ -298,10 +298,13 @@ class _Run:
 
     def _fits_argument(self, base: str, file: str, word: str) -> bool:
         word = re.sub(r":\d+$", "", word)
-        name = posixpath.relpath(file, base).lower()
-        from_base = posixpath.relpath(absolute(word, self._folder), base)
+        name = _relative_to(file, base).lower()
+        from_base = _relative_to(absolute(word, self._folder), base)
         from_base = "" if from_base == "." else from_base + "/" * word.endswith("/")
         return word.lower() in name or from_base.lower() in name
+
+
+_relative_to = lru_cache(4096)(posixpath.relpath)  # Asked for each file and each argument.
 
 
 class _Globs:

@@ -67,11 +67,14 @@ def _open_findings(
     workspace: Workspace, source: Overlay, everything: bool, no_cache: bool, jobs: int | None
 ) -> list[Finding]:
     """Those in a baseline are debts, and are fixed. Waived and ignored ones are meant to stay."""
-    from spirolo.fixes.files import may_be_mechanical
+    from spirolo.fixes.files import MECHANICAL_KINDS, may_be_mechanical
     from spirolo.policy.judge import View, is_shown, judge
+    from spirolo.rules.catalog import bearing_on
     from spirolo.trust import status
 
-    analysis, acceptance = workspace.accepted(no_cache=no_cache, jobs=jobs, source=source)
+    analysis, acceptance = workspace.accepted(
+        no_cache=no_cache, jobs=jobs, source=source, surveying=bearing_on(MECHANICAL_KINDS)
+    )
     view = View(everything, paths=workspace.paths)
     judgement = judge(analysis, status.built_in(), workspace.config, view, acceptance)
     debts = (i for i in judgement.accepted if i.excuse and i.excuse.by == "baseline")

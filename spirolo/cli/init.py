@@ -24,7 +24,7 @@ def init(root: Path | None) -> None:
     file = root / CONFIG_NAME
     if file.exists() or file.is_symlink():
         raise UsageError(f"{file} already exists, and was left as it is")
-    tests = Workspace(root, ("",), Config()).analyze(no_cache=False, jobs=None).tests
+    tests = Workspace(root, ("",), Config()).analyze(no_cache=False, jobs=None, surveying=()).tests
     stack = {
         language: sorted({test.runner for test in tests[language]}) for language in sorted(tests)
     }

@@ -25,7 +25,7 @@ def list_tests(
     from spirolo.report import listing
 
     workspace = Workspace.locate(paths, root, config)
-    analysis = workspace.analyze(no_cache=no_cache, jobs=jobs).within(workspace.paths)
+    analysis = workspace.analyze(no_cache=no_cache, jobs=jobs, surveying=()).within(workspace.paths)
     if format_name == "json":
         output.write(listing.render_json(analysis))
         return

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -93,11 +93,17 @@ class Workspace(NamedTuple):
         anchored: bool = False,
         before: tuple[GitTreeSource, Given] | None = None,
         source: FileSource | None = None,
+        surveying: Container[str] | None = None,
     ) -> tuple[Analysis, Acceptance]:
         """The analysis, and what of it is accepted."""
         anchored = bool(baseline.load(self.folder, self.root)) or anchored
         analysis = self.analyze(
-            no_cache=no_cache, jobs=jobs, anchored=anchored, before=before, source=source
+            no_cache=no_cache,
+            jobs=jobs,
+            anchored=anchored,
+            before=before,
+            source=source,
+            surveying=surveying,
         )
         if not analysis.tests:
             raise RunError(_no_tests(analysis, self.root))
@@ -117,6 +123,7 @@ class Workspace(NamedTuple):
         anchored: bool = False,
         before: tuple[FileSource, Given] | None = None,
         source: FileSource | None = None,
+        surveying: Container[str] | None = None,
     ) -> Analysis:
         """Of the whole project: the paths narrow only what is reported."""
         disk = DiskSource(self.root)
@@ -124,6 +131,7 @@ class Workspace(NamedTuple):
             source or disk,
             is_excluded=self.config.is_excluded,
             given=self._given(),
+            surveying=surveying,
             anchored=anchored,
             before=before,
             cache_folder=None if no_cache else cache.default_folder(),

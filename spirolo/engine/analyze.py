@@ -18,6 +18,7 @@ from spirolo.model.given import Given
 from spirolo.project import layout
 from spirolo.project.files import FileSource
 from spirolo.project.project import Project
+from spirolo.rules.catalog import bearing_on
 
 
 def analyze(
@@ -39,7 +40,7 @@ def analyze(
     """
     cache = Cache(cache_folder, source.identity, is_reused=before is not None)
 
-    def analysis_of(source: FileSource, given: Given) -> Analysis:
+    def analysis_of(source: FileSource, given: Given, surveying: Container[str] | None) -> Analysis:
         project = Project(source)
         paths = [
             path
@@ -60,9 +61,10 @@ def analyze(
         return analysis
 
     with _no_automatic_collection():
-        analysis = analysis_of(source, given or Given())
+        analysis = analysis_of(source, given or Given(), surveying)
         if before:
-            analysis = structs.replace(analysis, before=analysis_of(*before))
+            to_compare = bearing_on(finding.rule for finding in analysis.findings)
+            analysis = structs.replace(analysis, before=analysis_of(*before, to_compare))
         cache.save()
         return analysis
 

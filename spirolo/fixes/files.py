@@ -13,7 +13,7 @@ from spirolo.model.analysis import Finding
 from spirolo.model.errors import UnreadableError
 from spirolo.model.fix import Fix
 
-_KINDS = {
+MECHANICAL_KINDS = {
     "vacuous-assertion": (
         "misspelt-mock-check", "uncalled-check", "expected-as-message", "constant-condition",
         "dropped-comparison", "returned-verdict", "settled-by-type",
@@ -29,7 +29,7 @@ class _Editor(Protocol):
 
 
 def may_be_mechanical(finding: Finding) -> bool:
-    return finding.kind in _KINDS.get(finding.rule, ())
+    return finding.kind in MECHANICAL_KINDS.get(finding.rule, ())
 
 
 class FixableFile:

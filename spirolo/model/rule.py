@@ -105,6 +105,8 @@ class Rule(NamedTuple):
     """What its object in the config takes besides `severity`. Every field has a default."""
     yields_to: tuple[str, ...] = ()
     """Rules whose finding in a test makes this one's needless."""
+    silences: bool = False
+    """It finds code that never runs, in which other findings are dropped."""
     kinds_by_name: tuple[str, ...] = ()
     """Those about a config key, a snapshot or a whole file. A baseline binds them to that name."""
     mutual_kinds: tuple[str, ...] = ()

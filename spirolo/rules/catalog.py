@@ -1,5 +1,7 @@
 """Every rule. When two of a family report the same place, the earlier one is kept."""
 
+from collections.abc import Iterable
+
 from spirolo.model.rule import Rule
 from spirolo.rules.flaky import flake_candidate, flake_observed
 from spirolo.rules.health import untested_hotspot
@@ -48,3 +50,9 @@ RULES: dict[str, Rule] = {
         untested_hotspot,
     )
 }
+
+
+def bearing_on(rules: Iterable[str]) -> set[str]:
+    """These rules, and those whose findings can take the place of theirs."""
+    own = {name for rule in rules for name in (rule, *RULES[rule].yields_to)}
+    return own | {rule.id for rule in RULES.values() if own and rule.silences}

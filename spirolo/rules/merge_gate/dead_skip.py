@@ -232,5 +232,6 @@ RULE = Rule(
     own_severity="info",
     summary="A test is switched off for good, with nothing tracking it.",
     kinds=("unconditional-skip", "constant-condition", "lax-xfail", "focus"),
+    silences=True,
     check=check,
 )

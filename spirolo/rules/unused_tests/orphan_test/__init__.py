@@ -60,6 +60,7 @@ RULE = Rule(
         "unquoted-globstar",
     ),
     kinds_by_name=("undiscovered-folder", "unselected-file", "unquoted-globstar"),
+    silences=True,
     check=check,
     gather=leads.gather,
     survey=survey,

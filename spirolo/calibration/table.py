@@ -67,7 +67,9 @@ def _headline(rows: list[Row]) -> str:
     lines = ["| Rule | Finds | Precision |", "|---|---|---|"]
     for rule in RULES.values():
         own = [row for row in rows if row.rule == rule.id and (row.decided or row.retired)]
-        figures = "<br>".join(map(_headline_cell, own)) or "not measured"
+        is_measured = any(row.rule == rule.id and row.verdict != "UNMEASURED" for row in rows)
+        lack = "experimental; the corpus gave no finding" if is_measured else "not measured"
+        figures = "<br>".join(map(_headline_cell, own)) or lack
         lines.append(f"| [{rule.id}](rules/{rule.id}/README.md) | {rule.summary} | {figures} |")
     return "\n".join(lines) + "\n"
 

@@ -24,7 +24,7 @@ _ABOUT_TYPES = (
     r"typ(es?|ed|ings?|escript)\b|interface|compil|assignable|infer|narrow|union|generic|accept"
     r"|allow|export|expos|contract|signature|optional|satisf|conform|implement|compatib"
     r"|(not|\w+n't) (throw|error|fail|complain)|missing|omit|without|requir|permit"
-    r"|support|shape|protocol|includes? .*(field|propert|metadata)"
+    r"|shape|protocol|includes? .*(field|propert|metadata)"
 )
 _TYPED = lazy_regex(rb"(?:const|let|var) \w+ ?: ?[\w{\[]|\bas [A-Z]")
 _ANNOTATION = lazy_regex(rb"(?:const|let|var) \w+ ?: ?([A-Z]\w*)")
@@ -36,6 +36,7 @@ _FOR_THE_COMPILER = lazy_regex(
     rb"@ts-expect-error|\bsatisfies [A-Z]|type: ignore|\btype \w+(<.*>)? ="
     rb"|(//|#).*(?i:compile|type[- ]?check|type[- ]level|typescript)"
 )
+_HEADED_AS_TYPES = lazy_regex(rb"(?i)\s*(?://[^\n]*|/\*(?:[^*]|\*(?!/))*?)\b(?:types|interfaces)\b")
 _RUNNER = lazy_regex(r"vitest|vite-plus/test|@jest/globals|chai|node:.*|bun:test")
 _MODULE_OF_TYPES = lazy_regex(r"(?i).*(types?|interfaces?)(/[\w-]+|\.d)?(\.[jt]s)?")
 
@@ -69,7 +70,10 @@ def is_about_types(test: Declaration, file: SourceFile) -> bool:
         is_typed_outside = _TYPED.search(file.source) is not None
         return is_typed_outside and titles.says(test, r"types?\b", with_suites=True)
     annotations = {name.decode() for name in _ANNOTATION.findall(code)}
-    if any(suite.title in annotations for suite in test.lineage()):
+    suites = (suite.node for suite in test.lineage() if suite.title in annotations)
+    if any(_FOR_THE_COMPILER.search(file.source, *suite.byte_range) for suite in suites):
+        return True
+    if _HEADED_AS_TYPES.match(file.source):
         return True
     return titles.says(test, _ABOUT_TYPES, with_suites=True) or _imports_only_types(file)
 

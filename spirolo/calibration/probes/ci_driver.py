@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 _HOME = Path("/tmp/spirolo-ci")
+_PYTHON = os.path.realpath(sys.executable)  # Now, since a virtual environment may lie in /tmp.
 _STEP_SECONDS = 40
 _MOUNT_SETATTR, _HERE, _RECURSIVE, _READ_ONLY, _BIND = 442, -100, 0x8000, 1, 0x1000
 _REAL = """
@@ -48,7 +49,7 @@ def _confine() -> None:
 def _install(plan: dict[str, Any]) -> None:
     (_HOME / "bin").mkdir(parents=True)
     stub = _HOME / "stub"
-    stub.write_text(f"#!{os.path.realpath(sys.executable)} -IS\n{plan['stub']}")
+    stub.write_text(f"#!{_PYTHON} -IS\n{plan['stub']}")
     stub.chmod(0o755)
     real = {name: shutil.which(name) for name in _REAL.split()}
     for name in {*plan["commands"], *real}:

@@ -70,6 +70,7 @@ def waive(
 ) -> None:
     """Accept one finding, until its test changes."""
     from spirolo.cli.workspace import Workspace
+    from spirolo.policy.baseline import PLACE
     from spirolo.report.text import plain
 
     if not reason.strip():
@@ -78,7 +79,8 @@ def waive(
         finding_id, root, config, no_cache=no_cache, jobs=jobs
     )
     _save(workspace, analysis, acceptance, {finding.id: reason.strip()}, ())
-    output.write(plain(f"waived {finding.rule} at {finding.path}:{finding.span.line}") + "\n")
+    place = f"{finding.path}:{finding.span.line}"
+    output.write(plain(f"waived {finding.rule} at {place}, in {workspace.folder / PLACE}") + "\n")
 
 
 def _save(

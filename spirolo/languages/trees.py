@@ -33,7 +33,8 @@ def field(node: Node, name: str) -> Node:
 
 
 def text(node: Node) -> str:
-    return (node.text or b"").decode()
+    """In a broken script, bash's grammar can end a node in the middle of a character."""
+    return (node.text or b"").decode(errors="replace")
 
 
 def errors(root: Node) -> Iterator[Node]:

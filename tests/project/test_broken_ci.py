@@ -156,3 +156,12 @@ def test_thousands_of_tox_environments_are_named_as_not_followed():
     launches = Launches(Files(source(files)))
     assert launches.in_ci == []
     assert [place.label for place in launches.opaque_in_ci] == ["tox -e $CHOSEN"]
+
+
+def test_a_script_whose_error_splits_a_character_crashes_no_rule(sandbox):
+    sandbox.write("test_a.py", sandbox.SOUND)
+    sandbox.write("a.sh", 'test "${{ needs.li\x01\0\0\0esult }}" = su" =ss\ufffc')
+    sandbox.write(
+        ".github/workflows/ci.yml", "on: push\njobs: {a: {runs-on: u, steps: [{run: bash a.sh}]}}"
+    )
+    assert sandbox.report()["notes"] == []

@@ -97,7 +97,7 @@ def _in_quotes(string: Node, shell: Shell) -> Iterator[_Piece]:
         end = (
             child.end_byte - len((child.text or b"").lstrip()) - string.start_byte if child else -1
         )
-        if (between := raw[start:end].decode()) or not expansions:
+        if (between := raw[start:end].decode(errors="replace")) or not expansions:
             yield _ESCAPED_IN_QUOTES.sub(r"\1", between), "quoted"
         if child:
             yield from _pieces(child, shell, is_quoted=True)

@@ -58,17 +58,13 @@ def test_a_bom_and_crlf_change_no_finding(rule):
 
 
 def test_findings_that_take_their_words_from_yaml_can_be_recorded():
-    sources = (_source_of(case) for case in CASES if case.language == "ci")
+    sources = (case.source() for case in CASES if case.language == "ci")
     findings = [finding for source in sources for finding in analyze(source, jobs=1).findings]
     assert "skipped-summary" in {item["kind"] for item in msgspec.to_builtins(findings)}
 
 
 def test_messages_read_as_a_compiler_writes_them():
     """A report puts each behind a label, with no capital to open it and no full stop."""
-    sources = (_source_of(case) for case in CASES if case.wanted())
+    sources = (case.source() for case in CASES if case.wanted())
     messages = {f.message for source in sources for f in analyze(source, jobs=1).findings}
     assert [m for m in messages if re.search(r"^(The|This|An?|Tests|No\w*|Only) |\w\.$", m)] == []
-
-
-def _source_of(case):
-    return cases.MemorySource({path: text.encode() for path, text in case.files.items()})

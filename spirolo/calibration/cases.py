@@ -52,12 +52,14 @@ class Case(NamedTuple):
             for kind in _WANT.findall(line)
         )
 
+    def source(self) -> MemorySource:
+        return MemorySource({path: text.encode() for path, text in self.files.items()})
+
     def found(self) -> list[Mark]:
         """Raises `ValueError` if the case is quiet only because it could not be judged."""
-        source = MemorySource({path: text.encode() for path, text in self.files.items()})
         config = Config(config_file.parse(self.files.get(CONFIG_NAME, ""), CONFIG_NAME))
         given = case_runs.added_to(case_health.added_to(config.given(), self.files), self.files)
-        analysis = analyze(source, given=given, jobs=1)
+        analysis = analyze(self.source(), given=given, jobs=1)
         if problems := [*analysis.unread, *analysis.crashes]:
             raise ValueError(f"case {self.name} could not be judged: {problems[0]}")
         if not (analysis.tests or analysis.samples):

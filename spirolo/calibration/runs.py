@@ -13,12 +13,12 @@ import msgspec
 
 from spirolo.calibration import clones
 from spirolo.calibration.manifest import Repository
-from spirolo.engine import history
+from spirolo.engine import atomic, history
 from spirolo.engine.analyze import analyze
 from spirolo.engine.cache import code_digest
 from spirolo.engine.git_tree import GitTreeSource
 from spirolo.model.analysis import Finding, PassedOver, Undecided
-from spirolo.model.errors import RunError, UsageError
+from spirolo.model.errors import UsageError
 from spirolo.model.given import Given
 
 
@@ -63,13 +63,7 @@ def run(repository: Repository, clone_folder: Path, output: Path, jobs: int | No
         sum(os.times()[:4]) - started,
         sum(source.sizes_read.values()),
     )
-    draft = file.with_suffix(".draft")
-    try:
-        output.mkdir(parents=True, exist_ok=True)
-        draft.write_text(json.dumps(msgspec.to_builtins(record)), encoding="ascii")
-        draft.replace(file)
-    except OSError as error:
-        raise RunError(f"cannot write {file}: {error.strerror}") from error
+    atomic.write(file, json.dumps(msgspec.to_builtins(record)).encode())
     return record
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import TYPE_CHECKING
 
-from spirolo.model.errors import UnreadableError
+from spirolo.project.files import or_empty
 from spirolo.report.context import Context
 
 if TYPE_CHECKING:
@@ -18,10 +18,7 @@ if TYPE_CHECKING:
 def context_of(source: FileSource, before: FileSource | None, command: str) -> Context:
     @cache
     def content_of(path: str) -> bytes:
-        try:
-            return source.read(path)
-        except UnreadableError:
-            return b""
+        return or_empty(source.read, path)
 
     @cache
     def lines_of(path: str) -> list[bytes]:

@@ -18,6 +18,7 @@ from spirolo.model.errors import UnreadableError
 from spirolo.model.patterns import lazy_regex
 from spirolo.project import layout
 from spirolo.project.ci import yaml_tree
+from spirolo.project.files import or_empty
 from spirolo.project.project import Project
 from spirolo.rules.catalog import RULES
 
@@ -36,10 +37,7 @@ def anchors_of(findings: list[Finding], project: Project, kept: Cache) -> dict[s
     anchors: dict[str, Anchor] = {}
     for path, group in groupby(findings, lambda finding: finding.path):
         own = list(group)
-        try:
-            raw = project.files.source.read(path)
-        except UnreadableError:
-            raw = b""
+        raw = or_empty(project.files.source.read, path)
         places = ascii([(f.id, f.span, f.related) for f in own]).encode()
         key = key_of(path, places + raw, project.scan_options(path))
         if (encoded := kept.get(key)) is None:

@@ -16,12 +16,11 @@ from spirolo.model.analysis import (
     Subjects,
     Undecided,
 )
-from spirolo.model.errors import UnreadableError
 from spirolo.model.given import Given
 from spirolo.model.records import Language, OpenCase
 from spirolo.model.rule import Defect, Lacking, Rule, Seen, Surveyed, Unsure
 from spirolo.project import layout
-from spirolo.project.files import Files
+from spirolo.project.files import or_empty
 from spirolo.project.project import Project
 from spirolo.project.survey import Survey
 from spirolo.project.symbols import Symbols
@@ -87,7 +86,8 @@ class Linker:
             if layout.language_of(path):
                 comments = self._scans[path].comments
             else:
-                comments = tuple(ignore_comments.in_text(_text_of(path, files)))
+                text = or_empty(files.raw, path).decode(errors="replace")
+                comments = tuple(ignore_comments.in_text(text))
             if comments and not self._is_excluded(path):
                 self._analysis.comments[path] = comments
 
@@ -161,13 +161,6 @@ def _language(path: str) -> Language:
         return "python"
     is_ci = path.endswith((".yml", ".yaml", ".sh", ".mk", "akefile")) and "mocharc" not in path
     return "ci" if is_ci else "javascript"
-
-
-def _text_of(path: str, files: Files) -> str:
-    try:
-        return files.raw(path).decode(errors="replace")
-    except UnreadableError:
-        return ""
 
 
 def _passed_over(path: str, reason: str) -> PassedOver:

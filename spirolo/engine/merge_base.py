@@ -8,8 +8,8 @@ from pathlib import Path
 
 from spirolo.engine.git_command import git, is_in_repository
 from spirolo.engine.git_tree import GitTreeSource
-from spirolo.model.errors import RunError, UnreadableError, UsageError
-from spirolo.project.files import FileSource
+from spirolo.model.errors import RunError, UsageError
+from spirolo.project.files import FileSource, or_empty
 
 _FULL_HISTORY = "in CI, set `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)"
 
@@ -48,16 +48,9 @@ def require_whole(tree: GitTreeSource, root: Path) -> None:
 
 
 def changed_lines(path: str, before: FileSource, after: FileSource) -> set[int]:
-    old, new = (_lines(source, path) for source in (before, after))
+    old, new = (or_empty(source.read, path).splitlines() for source in (before, after))
     blocks = SequenceMatcher(None, old, new).get_opcodes()
     return {n + 1 for tag, _, _, start, end in blocks if tag != "equal" for n in range(start, end)}
-
-
-def _lines(source: FileSource, path: str) -> list[bytes]:
-    try:
-        return source.read(path).splitlines()
-    except UnreadableError:
-        return []
 
 
 def _said(root: Path, *arguments: str) -> str:

@@ -91,6 +91,14 @@ class Files:
         return self._parsed[path]
 
 
+def or_empty(read: Callable[[str], bytes], path: str) -> bytes:
+    """For a file that is only searched or quoted, and need not be named if it is unreadable."""
+    try:
+        return read(path)
+    except UnreadableError:
+        return b""
+
+
 def folder_of(path: str) -> str:
     """With its closing slash, or empty for the root."""
     return path[: path.rfind("/") + 1]

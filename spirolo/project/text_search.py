@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from spirolo.model.errors import UnreadableError
-from spirolo.project.files import Files
+from spirolo.project.files import Files, or_empty
 
 
 class TextSearch:
@@ -25,10 +24,5 @@ class TextSearch:
 
     @cached_property
     def _contents(self) -> dict[str, bytes]:
-        return {path: self._read(path) for path in self._files.paths if self._is_searched(path)}
-
-    def _read(self, path: str) -> bytes:
-        try:
-            return self._files.raw(path)
-        except UnreadableError:
-            return b""
+        searched = filter(self._is_searched, self._files.paths)
+        return {path: or_empty(self._files.raw, path) for path in searched}

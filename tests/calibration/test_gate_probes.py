@@ -2,18 +2,14 @@
 
 import json
 import os
-import shutil
-import subprocess
 import textwrap
 
 import pytest
+from test_probes import has_namespaces
 
 from spirolo.calibration.ledger import Pointer
 from spirolo.calibration.probes.run import probe
 
-has_namespaces = (
-    shutil.which("unshare") and not subprocess.run(["unshare", "-rnm", "true"]).returncode
-)
 pytestmark = pytest.mark.skipif(
     not os.environ.get("CI") and not has_namespaces, reason="probes need Linux namespaces"
 )

@@ -3,17 +3,14 @@
 import os
 import shlex
 import shutil
-import subprocess
 import sys
 
 import pytest
+from test_probes import has_namespaces
 
 from spirolo.calibration.ledger import Pointer
 from spirolo.calibration.probes.run import probe
 
-has_namespaces = (
-    shutil.which("unshare") and not subprocess.run(["unshare", "-rnm", "true"]).returncode
-)
 pytestmark = pytest.mark.skipif(
     not os.environ.get("CI") and not (has_namespaces and shutil.which("node")),
     reason="probes need Linux namespaces, and Node for JavaScript",

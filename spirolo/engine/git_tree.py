@@ -10,10 +10,10 @@ from typing import Self
 
 import git
 
-from spirolo.engine.disk import LINK_LEADS_OUT, is_the_projects
 from spirolo.engine.git_safety import SAFE_GIT_ENVIRONMENT
+from spirolo.engine.walk import is_the_projects
 from spirolo.model.errors import RunError, UnreadableError
-from spirolo.project.files import MAX_FILE_BYTES, TOO_LARGE
+from spirolo.project.files import LINK_LEADS_OUT, MAX_FILE_BYTES, TOO_LARGE
 
 _LINK_MODE = b"120000"
 _LINK_HOPS = 8

@@ -14,6 +14,7 @@ from spirolo.model.records import Span
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 TOO_LARGE = f"larger than {MAX_FILE_BYTES // 1024 // 1024} MiB"
+LINK_LEADS_OUT = "a link that leads out of the project"
 _CONFLICT = lazy_regex(r"^<{7} ", re.MULTILINE)
 # In code, the parser tells a conflict from a string that holds one.
 _MAY_QUOTE_ONE = lazy_regex(r"(?:(?<!conftest)\.py|\.[cm]?[jt]sx?|\.snap|\.ambr|\.md|\.rst)$")

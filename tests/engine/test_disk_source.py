@@ -1,8 +1,10 @@
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
-import rignore
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from spirolo.engine.disk import DiskSource
 from spirolo.project.files import MAX_FILE_BYTES
@@ -23,7 +25,14 @@ def _one_readable_file(sandbox):
     sandbox.write("test_a.py", sandbox.VACUOUS)
 
 
+@pytest.fixture(params=["in a repository", "in a plain folder"])
+def _either_way(sandbox, request):
+    if "repository" in request.param:
+        sandbox.git("init")
+
+
 @pytest.mark.parametrize(("reason", "make"), UNREADABLE.items(), ids=list(UNREADABLE))
+@pytest.mark.usefixtures("_either_way")
 def test_an_unreadable_file_is_named_and_costs_no_other(sandbox, reason, make):
     sandbox.write("../outside.py", sandbox.VACUOUS)
     make(sandbox.root / "test_bad.py")
@@ -31,6 +40,7 @@ def test_an_unreadable_file_is_named_and_costs_no_other(sandbox, reason, make):
     assert f"unread test_bad.py: {reason}" in sandbox.run("check").stdout
 
 
+@pytest.mark.usefixtures("_either_way")
 def test_a_folder_that_cannot_be_opened_is_named(sandbox, monkeypatch):
     # Permissions would not stop the superuser. A path that is too long does.
     for name in ("deep", *["d" * 250] * 17):
@@ -46,6 +56,7 @@ def test_a_folder_that_cannot_be_opened_is_named(sandbox, monkeypatch):
     assert sandbox.report()["unread"] == []
 
 
+@pytest.mark.usefixtures("_either_way")
 def test_links_to_files_are_read_and_links_to_folders_are_not_followed(sandbox):
     (sandbox.root / "test_link.py").symlink_to("test_a.py")
     (sandbox.root / "loop").symlink_to(".")
@@ -53,6 +64,7 @@ def test_links_to_files_are_read_and_links_to_folders_are_not_followed(sandbox):
     assert sandbox.listed("test_link.py") == ["test_link.py"]
 
 
+@pytest.mark.usefixtures("_either_way")
 def test_a_folder_named_like_a_test_file_is_a_folder(sandbox):
     sandbox.write("test_dir.py/test_b.py", sandbox.SOUND)
     assert sandbox.listed() == ["test_a.py", "test_dir.py/test_b.py"]
@@ -62,6 +74,7 @@ def test_a_folder_named_like_a_test_file_is_a_folder(sandbox):
 @pytest.mark.parametrize(
     "ignored", ["build/\n", "build/\r\n", "*\n!*/\n!*.py\nbuild/\n", ".*\nbuild"]
 )
+@pytest.mark.usefixtures("_either_way")
 def test_ignored_installed_and_nested_code_is_left_out(sandbox, ignored):
     sandbox.write(".gitignore", ignored)
     for folder in ("build", "web/node_modules/x", "env/lib/site-packages", ".tox", "nested"):
@@ -98,13 +111,61 @@ def test_the_repositorys_git_config_runs_no_command(sandbox):
     assert (sandbox.root / "ran").exists()
 
 
-def test_the_walk_does_not_enter_installed_packages_or_git(sandbox, monkeypatch):
-    sandbox.write(".gitignore", "!*/\n")
+def test_the_walk_does_not_enter_ignored_folders_installed_packages_or_git(sandbox, monkeypatch):
+    sandbox.write(".gitignore", "!*/\nbuild\n")
     sandbox.write("web/node_modules/a/index.js", "")
+    sandbox.write("build/a/index.js", "")
     sandbox.commit()
-    entered, walk = [], rignore.walk
-    monkeypatch.setattr(
-        rignore, "walk", lambda *a, **k: (entered.append(p.name) or p for p in walk(*a, **k))
-    )
-    DiskSource(sandbox.root).paths()
-    assert sorted(entered) == [".gitignore", "shop", "test_a.py", "web"]
+    entered, scandir = [], os.scandir
+    monkeypatch.setattr(os, "scandir", lambda at: entered.append(Path(at).name) or scandir(at))
+    assert sorted(DiskSource(sandbox.root).paths()) == [".gitignore", "test_a.py"]
+    monkeypatch.setenv("PATH", "")
+    assert sorted(DiskSource(sandbox.root).paths()) == [".gitignore", "test_a.py"]
+    assert entered == ["shop", "web"] * 2
+
+
+def test_a_root_that_a_repository_around_it_ignores_is_read(sandbox):
+    sandbox.write(".gitignore", "copy\n")
+    sandbox.write("copy/test_b.py", sandbox.SOUND)
+    sandbox.commit()
+    assert sandbox.listed("--root", "copy") == ["test_b.py"]
+
+
+def test_the_users_own_ignore_file_hides_nothing(sandbox):
+    sandbox.commit()
+    sandbox.git("config", "core.excludesFile", str(sandbox.write("../mine", "test_b.py\n")))
+    sandbox.write("test_b.py", sandbox.SOUND)
+    assert sandbox.listed() == ["test_a.py", "test_b.py"]
+
+
+def test_a_tracked_folder_that_became_a_link_is_not_followed_out(sandbox):
+    sandbox.write("unit/test_b.py", sandbox.SOUND)
+    sandbox.commit()
+    (sandbox.root / "unit").symlink_to((sandbox.root / "unit").rename(sandbox.root / "../out"))
+    assert sandbox.listed() == ["test_a.py"]
+
+
+def test_a_pipe_for_an_ignore_file_is_an_error_in_a_repository_too(sandbox, monkeypatch):
+    sandbox.write("a/b.py", "")
+    sandbox.commit()
+    os.mkfifo("a/.gitignore")
+    monkeypatch.setattr("spirolo.engine.walk._GIT_PATIENCE_SECONDS", 0.2)
+    assert "a/.gitignore is not a regular file" in sandbox.run("check").stderr
+
+
+_PATHS = st.lists(st.sampled_from(["a", "b", "c.d"]), max_size=3).map("/".join)
+_PATTERNS = ["a", "/a", "b/", "*.py", "!*.py", "!b", "*", "!*/", "a/b", "**/c.d", "a/**", "t.py"]
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=40)
+@given(folders=st.dictionaries(_PATHS, st.lists(st.sampled_from(_PATTERNS), max_size=3)))
+def test_the_walk_lists_the_same_with_and_without_git(tmp_path_factory, folders):
+    root = tmp_path_factory.mktemp("walked")
+    for folder, patterns in folders.items():
+        (root / folder).mkdir(parents=True, exist_ok=True)
+        (root / folder / "t.py").touch()
+        if patterns:
+            (root / folder / ".gitignore").write_text("\n".join(patterns))
+    without = sorted(DiskSource(root).paths())
+    subprocess.run(["git", "init"], cwd=root, check=True, capture_output=True)
+    assert sorted(DiskSource(root).paths()) == without

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 import click
 
@@ -22,26 +22,20 @@ if TYPE_CHECKING:
 @click.command(short_help="Accept all of today's findings.")
 @click.option("--prune", is_flag=True, help="Only drop the entries that have ended.")
 @options.of_a_scan
-def ratchet(
-    paths: tuple[Path, ...],
-    prune: bool,
-    config: Path | None,
-    root: Path | None,
-    no_cache: bool,
-    jobs: int | None,
-) -> None:
+def ratchet(paths: tuple[Path, ...], prune: bool, **project: Unpack[options.OfAProject]) -> None:
     """Accept all of today's findings, of every tier, so that only new ones fail a run.
 
     They go into .spirolo/baseline.json, and entries that have ended leave it.
     """
+    from spirolo.cli.analysis import accepted
     from spirolo.cli.workspace import Workspace
     from spirolo.model.analysis import is_within
     from spirolo.policy.ratchet import unaccepted
     from spirolo.report.text import plain
 
-    workspace = Workspace.locate(paths, root, config)
+    workspace = Workspace.locate(paths, **project)
     scope = workspace.paths if paths else workspace.scope
-    analysis, acceptance = workspace.accepted(no_cache=no_cache, jobs=jobs, anchored=True)
+    analysis, acceptance = accepted(workspace, anchored=True)
     if analysis.crashes:
         crash = analysis.crashes[0]
         raise RunError(f"nothing was recorded: {crash.rule}, on {crash.path}: {crash.reason}")
@@ -60,24 +54,18 @@ def ratchet(
 @click.argument("finding_id", metavar="ID")
 @click.option("--reason", required=True, metavar="TEXT", help="Why this one may stay.")
 @options.of_a_project
-def waive(
-    finding_id: str,
-    reason: str,
-    config: Path | None,
-    root: Path | None,
-    no_cache: bool,
-    jobs: int | None,
-) -> None:
+def waive(finding_id: str, reason: str, **project: Unpack[options.OfAProject]) -> None:
     """Accept one finding, until its test changes."""
+    from spirolo.cli.analysis import accepted, finding_with
     from spirolo.cli.workspace import Workspace
     from spirolo.policy.baseline import PLACE
     from spirolo.report.text import plain
 
     if not reason.strip():
         raise UsageError("a waiver needs a reason")
-    workspace, analysis, acceptance, finding = Workspace.of_a_finding(
-        finding_id, root, config, no_cache=no_cache, jobs=jobs
-    )
+    workspace = Workspace.locate(**project)
+    analysis, acceptance = accepted(workspace, anchored=True)
+    finding = finding_with(finding_id, analysis)
     _save(workspace, analysis, acceptance, {finding.id: reason.strip()}, ())
     place = f"{finding.path}:{finding.span.line}"
     output.write(plain(f"waived {finding.rule} at {place}, in {workspace.folder / PLACE}") + "\n")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 import click
 
@@ -45,15 +45,13 @@ def check(
     output_file: Path | None,
     since: str | None,
     advisory: bool,
-    config: Path | None,
-    root: Path | None,
-    no_cache: bool,
-    jobs: int | None,
+    **project: Unpack[options.OfAProject],
 ) -> None:
     """Report the tests that prove nothing.
 
     PATHS narrow what is reported. The whole project is always read.
     """
+    from spirolo.cli.analysis import accepted, merge_base
     from spirolo.cli.context import context_of
     from spirolo.cli.workspace import Workspace
     from spirolo.engine.disk import DiskSource
@@ -61,12 +59,13 @@ def check(
     from spirolo.trust import status
 
     rules = tuple(map(known_rule, rules))
-    workspace = Workspace.locate(paths, root, config)
-    with workspace.merge_base(since) as before:
-        analysis, acceptance = workspace.accepted(no_cache=no_cache, jobs=jobs, before=before)
+    workspace = Workspace.locate(paths, **project)
+    with merge_base(workspace, since) as before:
+        analysis, acceptance = accepted(workspace, before=before)
         view = View(everything, rules, workspace.paths)
         judgement = judge(analysis, status.built_in(), workspace.config, view, acceptance)
-        command = _same_run(paths, {"--root": root, "--config": config, "--since": since})
+        given = {"--root": project["root"], "--config": project["config"], "--since": since}
+        command = _same_run(paths, given)
         context = context_of(DiskSource(workspace.root), before[0] if before else None, command)
         _report(judgement, context, format_name, None if output_file == Path("-") else output_file)
     if judgement.gating_rule_crashed:
@@ -85,7 +84,7 @@ def _same_run(paths: tuple[Path, ...], given: dict[str, Path | str | None]) -> s
 def _report(judgement: Judgement, context: Context, format_name: str, file: Path | None) -> None:
     from spirolo.report import closing
 
-    module = import_module(f"spirolo.report.{format_name.replace('json', 'json_report')}")
+    module = import_module(f"spirolo.report.{format_name}")
     output.write(module.render(judgement, context), file)
     if format_name in _WITHOUT_CLOSING_LINES or file:
         for line in closing.closing_lines(judgement):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 import click
 
@@ -25,13 +25,7 @@ _MOST_PASSES = 8
 @click.option("--all", "everything", is_flag=True, help="Also for experimental and hidden rules.")
 @options.of_a_scan
 def fix(
-    paths: tuple[Path, ...],
-    write: bool,
-    everything: bool,
-    config: Path | None,
-    root: Path | None,
-    no_cache: bool,
-    jobs: int | None,
+    paths: tuple[Path, ...], write: bool, everything: bool, **project: Unpack[options.OfAProject]
 ) -> None:
     """Print a diff of the mechanical fixes. A fixed test can fail at last, so run it."""
     from spirolo.cli.workspace import Workspace
@@ -40,13 +34,13 @@ def fix(
     from spirolo.fixes.files import FixableFile
     from spirolo.report import diff
 
-    workspace = Workspace.locate(paths, root, config)
+    workspace = Workspace.locate(paths, **project)
     overlay = Overlay(DiskSource(workspace.root))
     originals: dict[str, bytes] = {}
     amount = 0
     # One fix can uncover another, and a second run must find nothing to do.
     for _ in range(_MOST_PASSES):
-        findings, before = _open_findings(workspace, overlay, everything, no_cache, jobs), amount
+        findings, before = _open_findings(workspace, overlay, everything), amount
         for path, own in groupby(findings, lambda finding: finding.path):
             content, fixed = FixableFile(path, raw := overlay.read(path)).fixed(own)
             if fixed:
@@ -63,17 +57,16 @@ def fix(
     output.remark(said if amount else "there is no mechanical fix to make")
 
 
-def _open_findings(
-    workspace: Workspace, source: Overlay, everything: bool, no_cache: bool, jobs: int | None
-) -> list[Finding]:
+def _open_findings(workspace: Workspace, source: Overlay, everything: bool) -> list[Finding]:
     """Those in a baseline are debts, and are fixed. Waived and ignored ones are meant to stay."""
+    from spirolo.cli.analysis import accepted
     from spirolo.fixes.files import MECHANICAL_KINDS, may_be_mechanical
     from spirolo.policy.judge import View, is_shown, judge
     from spirolo.rules.catalog import bearing_on
     from spirolo.trust import status
 
-    analysis, acceptance = workspace.accepted(
-        no_cache=no_cache, jobs=jobs, source=source, surveying=bearing_on(MECHANICAL_KINDS)
+    analysis, acceptance = accepted(
+        workspace, source=source, surveying=bearing_on(MECHANICAL_KINDS)
     )
     view = View(everything, paths=workspace.paths)
     judgement = judge(analysis, status.built_in(), workspace.config, view, acceptance)

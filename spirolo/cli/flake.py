@@ -15,8 +15,6 @@ from spirolo.model.wording import counted
 if TYPE_CHECKING:
     from spirolo.engine.runs.junit import Results
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-
 
 @click.group()
 def flake() -> None:
@@ -24,14 +22,14 @@ def flake() -> None:
 
 
 @flake.command()
-@click.argument("reports", nargs=-1, required=True, type=_FILE, metavar="REPORT...")
+@click.argument("reports", nargs=-1, required=True, type=options.FILE, metavar="REPORT...")
 @click.option(
     "--label",
     default="",
     metavar="TEXT",
     help="The environment, such as linux-py3.12. Runs are compared only under one. Needed in CI.",
 )
-@click.option("--config", type=_FILE, help="Default: the nearest .spirolorc.jsonc.")
+@options.config
 @options.root
 def ingest(reports: tuple[Path, ...], label: str, config: Path | None, root: Path | None) -> None:
     """Record JUnit XML reports as runs of the code that is on the disk now."""
@@ -44,7 +42,7 @@ def ingest(reports: tuple[Path, ...], label: str, config: Path | None, root: Pat
             "--label is required in CI: name the environment, such as the matrix leg,"
             " or a test that fails in only one would look flaky"
         )
-    workspace = Workspace.locate((), root, config)
+    workspace = Workspace.locate(root=root, config=config)
     recorded = recording.ingest(list(reports), label.strip(), workspace.folder, workspace.root)
     for file, (results, is_new) in zip(reports, recorded, strict=True):
         outcome = _summary(results) if is_new else "already recorded, so ignored"

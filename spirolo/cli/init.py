@@ -14,6 +14,7 @@ from spirolo.model.errors import RunError, UsageError
 @options.root
 def init(root: Path | None) -> None:
     """Write a commented .spirolorc.jsonc in the root. Never overwrites one."""
+    from spirolo.cli.analysis import analyzed
     from spirolo.cli.workspace import Workspace, root_for
     from spirolo.policy.config import CONFIG_NAME, Config
     from spirolo.policy.starter import starter_config
@@ -24,7 +25,7 @@ def init(root: Path | None) -> None:
     file = root / CONFIG_NAME
     if file.exists() or file.is_symlink():
         raise UsageError(f"{file} already exists, and was left as it is")
-    tests = Workspace(root, ("",), Config()).analyze(no_cache=False, jobs=None, surveying=()).tests
+    tests = analyzed(Workspace(root, ("",), Config()), surveying=()).tests
     stack = {
         language: sorted({test.runner for test in tests[language]}) for language in sorted(tests)
     }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Unpack
 
 import click
 
@@ -13,19 +14,15 @@ from spirolo.cli import options, output
 @options.output_format("human", "json")
 @options.of_a_scan
 def list_tests(
-    paths: tuple[Path, ...],
-    format_name: str,
-    config: Path | None,
-    root: Path | None,
-    no_cache: bool,
-    jobs: int | None,
+    paths: tuple[Path, ...], format_name: str, **project: Unpack[options.OfAProject]
 ) -> None:
     """List the tests, and the runner that collects each."""
+    from spirolo.cli.analysis import analyzed
     from spirolo.cli.workspace import Workspace
     from spirolo.report import listing
 
-    workspace = Workspace.locate(paths, root, config)
-    analysis = workspace.analyze(no_cache=no_cache, jobs=jobs, surveying=()).within(workspace.paths)
+    workspace = Workspace.locate(paths, **project)
+    analysis = analyzed(workspace, surveying=()).within(workspace.paths)
     if format_name == "json":
         output.write(listing.render_json(analysis))
         return

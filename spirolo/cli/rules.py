@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from pathlib import Path
+from typing import Unpack
 
 import click
 
@@ -21,24 +21,21 @@ def complete_rule(context: click.Context, parameter: click.Parameter, typed: str
 @click.command(short_help="Show a rule's page, or a finding with its evidence.")
 @click.argument("name", metavar="RULE|ID", shell_complete=complete_rule)
 @options.of_a_project
-def explain(
-    name: str, config: Path | None, root: Path | None, no_cache: bool, jobs: int | None
-) -> None:
+def explain(name: str, **project: Unpack[options.OfAProject]) -> None:
     """Show a rule's page and its measured rows; or, given a finding's id, that finding."""
     from spirolo.report.status import render_details
     from spirolo.trust import pages, status
 
     if re.fullmatch(r"(?=.*\d)[0-9a-fA-F]+|[a-fA-F]{6,}", name):
-        output.write(_evidence(name, config, root, no_cache, jobs))
+        output.write(_evidence(name, project))
         return
     rule = known_rule(name)
     rows = "".join(render_details(row) for row in status.built_in().rows if row.rule == rule)
     output.write(f"{pages.page_of(rule)}\n## Measured\n\n{rows}")
 
 
-def _evidence(
-    given: str, config: Path | None, root: Path | None, no_cache: bool, jobs: int | None
-) -> str:
+def _evidence(given: str, project: options.OfAProject) -> str:
+    from spirolo.cli.analysis import accepted, finding_with
     from spirolo.cli.context import context_of
     from spirolo.cli.workspace import Workspace
     from spirolo.engine.disk import DiskSource
@@ -46,9 +43,9 @@ def _evidence(
     from spirolo.report import evidence
     from spirolo.trust import status
 
-    workspace, _, acceptance, finding = Workspace.of_a_finding(
-        given, root, config, no_cache=no_cache, jobs=jobs
-    )
+    workspace = Workspace.locate(**project)
+    analysis, acceptance = accepted(workspace, anchored=True)
+    finding = finding_with(given, analysis)
     item = next(graded([finding], status.built_in(), workspace.config, acceptance), None)
     if item is None:
         raise UsageError(f"{finding.id} is a finding of {finding.rule}, which is off there")

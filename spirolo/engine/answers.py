@@ -100,7 +100,7 @@ class Answers:
     @cached_property
     def _workflows(self) -> str:
         files = self._project.files
-        return "\n".join(files.text(p) for p in files.paths if p.startswith(".github/workflows/"))
+        return "\n".join(files.text(p) for p in files.under(".github/workflows/"))
 
     def _asserts(self, origin: str, path: str) -> Answer:
         hop = self._symbols.first_hop(origin, path)

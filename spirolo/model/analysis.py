@@ -44,6 +44,10 @@ class Finding(Struct, frozen=True):
     subject: str = ""
     """What it is about, in words that survive moved lines and reformatting."""
 
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.span.line}:{self.span.column}"
+
 
 class Undecided(Struct, frozen=True):
     rule: str

@@ -13,5 +13,5 @@ def render(judgement: Judgement, context: Context) -> str:
 
 def line(item: Graded) -> str:
     finding = item.finding
-    place = f"{finding.path}:{finding.span.line}:{finding.span.column}"
-    return plain(f"{place}: {item.severity} {finding.rule} ({item.row.tier}): {finding.message}")
+    grade = f"{item.severity} {finding.rule} ({item.row.tier})"
+    return plain(f"{finding.place}: {grade}: {finding.message}")

@@ -40,7 +40,7 @@ def finding_lines(item: Graded, context: Context) -> Iterator[str]:
     label = style(f"{item.severity} {item.row.tier}[{finding.rule}]", fg=colour, bold=True)
     yield f"{label}: {plain(finding.message)}"
     inside = f"  in {plain(finding.test)}" if finding.test else ""
-    yield f"{margin}--> {plain(finding.path)}:{span.line}:{span.column}{inside}"
+    yield f"{margin}--> {plain(finding.place)}{inside}"
     end_column = span.end_column if span.end_line == span.line else None
     code, carets = excerpt.underlined(line_of(finding.path, span.line), span.column, end_column)
     yield f"{span.line:>{width}} | {code}"

@@ -52,7 +52,6 @@ def _add_outcome(suite: Element, outcome: Outcome) -> None:
 
 def _add_finding(suite: Element, item: Graded) -> None:
     finding = item.finding
-    place = plain(f"{finding.path}:{finding.span.line}:{finding.span.column}")
     name = f"{plain(finding.test or finding.path)} [{finding.id}]"
     case = SubElement(suite, "testcase", classname=f"spirolo.{finding.rule}", name=name)
     tag, extra = (
@@ -60,5 +59,5 @@ def _add_finding(suite: Element, item: Graded) -> None:
     )
     verdict = SubElement(case, tag, extra, message=plain(finding.message))
     related = (plain(f"see {other.path}:{other.line}: {other.label}") for other in finding.related)
-    heading = f"{item.severity} {item.row.tier}[{finding.rule}] at {place}"
+    heading = f"{item.severity} {item.row.tier}[{finding.rule}] at {plain(finding.place)}"
     verdict.text = "\n".join([heading, *related, f"help: {plain(finding.help)}"])

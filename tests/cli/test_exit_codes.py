@@ -115,7 +115,7 @@ def test_an_accident_is_never_1(sandbox, monkeypatch, error, code, message):
     def fail(*arguments, **options):
         raise error
 
-    monkeypatch.setattr("spirolo.cli.workspace.analyze", fail)
+    monkeypatch.setattr("spirolo.cli.analysis.analyze", fail)
     monkeypatch.delenv("SPIROLO_DEBUG", raising=False)
     result = sandbox.run("check")
     assert (result.exit_code, result.stderr) == (code, f"error: {message}\n")

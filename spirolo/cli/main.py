@@ -6,24 +6,46 @@ import atexit
 import gc
 import os
 import sys
+from importlib import import_module
 from typing import Any, NoReturn
 
 import click
 
 from spirolo import __version__
-from spirolo.cli import accept, check, corpus, fix, flake, init, listing, output, rules
+from spirolo.cli import output
 from spirolo.engine.git_safety import drop_relative_path_entries
 from spirolo.model.errors import RunError, UsageError
 
 _USAGE_ERROR = 2
 _NOT_DONE = 3
 _INTERRUPTED = 130
+# The module and the name of each. Only the one that runs is imported.
+_COMMANDS = {
+    "check": ("check", "check"),
+    "corpus": ("corpus", "corpus"),
+    "explain": ("rules", "explain"),
+    "fix": ("fix", "fix"),
+    "flake": ("flake", "flake"),
+    "init": ("init", "init"),
+    "list": ("listing", "list_tests"),
+    "ratchet": ("accept", "ratchet"),
+    "rule-status": ("rules", "rule_status"),
+    "waive": ("accept", "waive"),
+}
 
 
 class _Program(click.Group):
-    """Exit code 1 means findings, so nothing else may end with it."""
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # For an unknown name, click suggests one of those that are loaded.
+        for module, name in [_COMMANDS[cmd_name]] if cmd_name in _COMMANDS else _COMMANDS.values():
+            self.add_command(getattr(import_module(f"spirolo.cli.{module}"), name))
+        return super().get_command(ctx, cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Exit code 1 means findings, so nothing else may end with it."""
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit):
@@ -62,18 +84,3 @@ def run() -> None:
         gc.disable()
     atexit.register(gc.freeze)  # Spares a last collection of all that the run made.
     main()
-
-
-for command in (
-    check.check,
-    listing.list_tests,
-    rules.explain,
-    rules.rule_status,
-    init.init,
-    accept.ratchet,
-    accept.waive,
-    fix.fix,
-    flake.flake,
-    corpus.corpus,
-):
-    main.add_command(command)

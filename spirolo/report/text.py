@@ -36,6 +36,9 @@ def in_full(finding: Finding) -> str:
 
 def as_json(document: Any) -> str:
     """In ASCII, so that no byte of it is a control character."""
-    # msgspec's own writer rejects the surrogates that stand for a file name that is not UTF-8.
-    text = json.dumps(msgspec.to_builtins(document), indent=2)
+    plain_data = msgspec.to_builtins(document)
+    try:
+        text = msgspec.json.format(json.dumps(plain_data))  # Several times faster than `indent`.
+    except msgspec.DecodeError:  # The surrogates that stand for a file name that is not UTF-8.
+        text = json.dumps(plain_data, indent=2)
     return re.sub(_COMMAND_ANYWHERE, r"\\u0023", text) + "\n"

@@ -50,7 +50,8 @@ def collect(path: str, project: Project, scans: Scans, symbols: Symbols) -> Coll
         return result
     tests.sort(key=lambda test: test.line)
     result.tests = [ListedTest(path, test.line, test.name, runner) for test in tests]
-    result.declarations = {(test.home, test.declared.name) for test in tests}
+    for test in tests:
+        result.declarations[test.home].add(test.declared.name)
     return result
 
 

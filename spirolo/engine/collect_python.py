@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from operator import attrgetter
 
 from spirolo.engine.collected import Collected
 from spirolo.engine.scans import Scans
@@ -20,6 +21,7 @@ _NAMED_AS_A_TEST = lazy_regex(r"Test|Case")
 # Named as a test, or imported from among the tests.
 _MAY_BE_A_TEST_BASE = lazy_regex(rf"{_NAMED_AS_A_TEST.pattern}|test|^\.")
 _TEST_CASE_ENDINGS = ("Test", "Tests", "TestCase")
+_MAY_BE_COLLECTED = ("class", "test", "alias")
 _DJANGO_PACKAGES = ("django.", "django/", "rest_framework")
 
 
@@ -42,8 +44,9 @@ class _Collector:
         names = self._summary.names
         if not _is_switched_off(names.get("__test__")):
             for name, definition in names.items():
-                self._visit(name, Found(self._path, name, definition))
-        self._result.tests.sort(key=lambda test: test.line)
+                if definition.kind in _MAY_BE_COLLECTED:
+                    self._visit(name, Found(self._path, name, definition))
+        self._result.tests.sort(key=attrgetter("line"))
         return self._result
 
     def _visit(self, name: str, symbol: Found) -> None:
@@ -55,7 +58,7 @@ class _Collector:
             if isinstance(target, Found):
                 self._visit(name, target)
         elif definition.kind == "test" and self._pytest_takes(own_name, self._config.functions):
-            self._add(name, symbol, self._line_here(symbol, symbol), "pytest")
+            self._add(name, symbol, symbol, "pytest")
         elif definition.kind == "class" and self._may_hold_tests(symbol):
             # A nested class may inherit from the one around it, and so contain itself.
             identity = symbol.path, symbol.name
@@ -69,29 +72,36 @@ class _Collector:
 
     def _may_stand_for_a_test(self, name: str, alias: Definition) -> bool:
         """Runners also collect what a test module assigns, or imports from another."""
-        patterns = (*self._config.classes, *self._config.functions)
-        if not (matches_pytest_name(name, patterns) or name.endswith(_TEST_CASE_ENDINGS)):
-            return False
         is_assigned = alias.line > 0
-        return is_assigned or "test" in alias.target.rpartition(".")[0].lower()
+        if not (is_assigned or "test" in alias.target.rpartition(".")[0].lower()):
+            return False
+        patterns = (*self._config.classes, *self._config.functions)
+        return name.endswith(_TEST_CASE_ENDINGS) or matches_pytest_name(name, patterns)
 
     def _may_hold_tests(self, cls: Found) -> bool:
         """Spares reading the bases of a class that is plainly a model, a form or a stand-in."""
-        is_named = matches_pytest_name(cls.name, self._config.classes) or _NAMED_AS_A_TEST.search(
-            cls.name
+        return self._seems_to_hold_tests(cls) or (
+            self._is_named_as_a_test(cls.name)
+            and (not cls.definition.bases or self._may_inherit_tests(cls))
         )
-        if is_named and (not cls.definition.bases or self._may_inherit_tests(cls)):
-            return True
+
+    def _is_named_as_a_test(self, name: str) -> bool:
+        return bool(_NAMED_AS_A_TEST.search(name)) or matches_pytest_name(
+            name, self._config.classes
+        )
+
+    def _seems_to_hold_tests(self, cls: Found) -> bool:
+        """By its members and the names of its bases, and those of its bases in this file."""
         local = self._summary.names if cls.path == self._path else {}
         pending = [cls.definition]
         seen: set[str] = set()
         while pending:
             definition = pending.pop()
+            if any(map(_MAY_BE_A_TEST_BASE.search, definition.bases)):
+                return True
             if any(member.kind == "test" for member in (definition.members or {}).values()):
                 return True
             for base in set(definition.bases) - seen:
-                if _MAY_BE_A_TEST_BASE.search(base):
-                    return True
                 seen.add(base)
                 if inherited := local.get(base.removeprefix(f"{THIS_FILE}.")):
                     pending.append(inherited)
@@ -134,7 +144,7 @@ class _Collector:
             if member.definition.kind == "class":
                 self._visit(f"{name}::{member_name}", member)
             elif matches_pytest_name(member_name, self._config.functions):
-                self._method(f"{name}::{member_name}", cls, member, "pytest")
+                self._add(f"{name}::{member_name}", cls, member, "pytest")
 
     def _is_mixed_into_a_test_case(self, cls: Found) -> bool:
         origin = f"{THIS_FILE}.{cls.name}"
@@ -148,24 +158,18 @@ class _Collector:
         if not tests and "runTest" in members:
             tests = ["runTest"]
         for member_name in tests:
-            self._method(f"{name}::{member_name}", cls, members[member_name], runner)
+            self._add(f"{name}::{member_name}", cls, members[member_name], runner)
 
-    def _method(self, name: str, cls: Found, member: Found, runner: str) -> None:
+    def _add(self, name: str, owner: Found, member: Found, runner: str) -> None:
+        """An inherited test gets the line of its class, and an imported one line 1."""
         test: Symbol = member
         if member.definition.kind == "alias":
             test = self._symbols.resolve(member.definition.target, member.path)
         if isinstance(test, Found) and test.definition.kind == "test":
-            self._add(name, test, self._line_here(member, cls), runner)
-
-    def _line_here(self, test: Found, owner: Found) -> int:
-        """An inherited test gets the line of its class, and an imported one line 1."""
-        if test.path == self._path:
-            return test.definition.line
-        return owner.definition.line if owner.path == self._path else 1
-
-    def _add(self, name: str, test: Found, line: int, runner: str) -> None:
-        self._result.tests.append(ListedTest(self._path, line, name, runner))
-        self._result.declarations.add((test.path, test.name.replace(".", "::")))
+            here = member if member.path == self._path else owner
+            line = here.definition.line if here.path == self._path else 1
+            self._result.tests.append(ListedTest(self._path, line, name, runner))
+            self._result.declarations[test.path].add(test.name.replace(".", "::"))
 
     @cached_property
     def _uses_pytest(self) -> bool:

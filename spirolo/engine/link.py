@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterable
 from spirolo.engine import collect_javascript, collect_python, ignore_comments, samples
 from spirolo.engine.answers import Answers
 from spirolo.engine.scans import Scans
-from spirolo.engine.settle import confirm, findings_of
+from spirolo.engine.settle import Confirmed, confirm, findings_of
 from spirolo.model.analysis import (
     WHOLE_PROJECT,
     Analysis,
@@ -37,7 +37,7 @@ class Linker:
         self._running: dict[str, set[str]] = {}  # The declared names of the tests that run.
         self._test_files: list[str] = []
         self._tests: dict[str, list[ListedTest]] = {}
-        self._defects: dict[str, list[tuple[str, Defect]]] = {}  # By path, each with its rule.
+        self._defects: dict[str, list[Confirmed]] = {}
         self._answers = Answers(project, scans, self._symbols, self._runners)
         self._analysis = Analysis({}, paths=frozenset(project.files.paths))
 
@@ -103,8 +103,8 @@ class Linker:
             self._tests[path] = collected.tests
             self._analysis.tests.setdefault(language, []).extend(collected.tests)
             self._runners[path] = collected.tests[0].runner
-        for home, name in collected.declarations:
-            self._running.setdefault(home, set()).add(name)
+        for home, names in collected.declarations.items():
+            self._running.setdefault(home, set()).update(names)
             self._runners.setdefault(home, collected.tests[0].runner)
         self._leave_open(path, collected.open_cases)
         if path not in self._running:
@@ -157,6 +157,7 @@ class Linker:
 
 
 def _language(path: str) -> Language:
+    """That of a source file, or that whose tests a config, script or snapshot file bears on."""
     if path.endswith((".py", ".toml", ".ini", ".cfg", ".txt", ".ambr")):
         return "python"
     is_ci = path.endswith((".yml", ".yaml", ".sh", ".mk", "akefile")) and "mocharc" not in path

@@ -16,6 +16,7 @@ from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import Candidate, DeclaredTest, FileScan, OpenCase, ScanOptions
 from spirolo.model.rule import Doubt, Rule, Suspect
 from spirolo.model.source import SourceFile
+from spirolo.project.python_index import sightings_in
 from spirolo.rules.catalog import RULES
 
 _GENERATED = lazy_regex(
@@ -30,7 +31,9 @@ _ORDINARY_DEPTH = 200
 
 def scan(path: str, raw: bytes, options: ScanOptions) -> FileScan:
     try:
-        return _scan(parse(path, raw, options))
+        scanned = _scan(parse(path, raw, options))
+        sightings = sightings_in(path, raw) if path.endswith(".py") else None
+        return msgspec.structs.replace(scanned, sightings=sightings)
     except UnreadableError as error:
         return FileScan(unread=str(error))
     except RecursionError:

@@ -44,16 +44,22 @@ class Scans:
             if (cached := self._cache.get(keys[path])) is None:
                 jobs.append(job)
             else:
-                self.loaded[path] = self._decoder.decode(cached)
+                self._keep(path, cached)
+        if not jobs:
+            return
         results = workers.scan_all(jobs, self._jobs)
         for path, encoded in progress(results, len(jobs)) if progress else results:
-            self.loaded[path] = self._decoder.decode(encoded)
+            self._keep(path, encoded)
             if workers.is_lasting(encoded):
                 self._cache.put(keys[path], encoded)
+
+    def _keep(self, path: str, encoded: bytes) -> None:
+        scan = self.loaded[path] = self._decoder.decode(encoded)
+        if scan.sightings:
+            self._project.python_index.add(path, scan.sightings)
 
     def _read(self, path: str) -> bytes:
         raw = self._project.files.source.read(path)
         if raw.startswith((b"\xff\xfe", b"\xfe\xff")):
             raise UnreadableError("saved as UTF-16; save it as UTF-8")
-        self._project.python_index.add(path, raw)
         return raw

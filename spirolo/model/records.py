@@ -105,6 +105,14 @@ class OpenCase(_Record, frozen=True):
     crashed: bool = False
 
 
+class Sightings(_Record, frozen=True):
+    """What a search of a Python file's text shows."""
+
+    async_names: tuple[bytes, ...] = ()
+    has_tests: bool = False
+    has_collection_hook: bool = False
+
+
 class FileScan(_Record, frozen=True):
     unread: str | None = None
     is_generated: bool = False
@@ -115,3 +123,4 @@ class FileScan(_Record, frozen=True):
     facts: dict[str, bytes] = {}
     """By rule, what its `gather` gave. It is decoded only when the rule asks."""
     comments: tuple[IgnoreComment, ...] = ()
+    sightings: Sightings | None = None

@@ -6,7 +6,7 @@ import codecs
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar, cast
 
 from spirolo.model.errors import UnreadableError
 from spirolo.model.patterns import lazy_regex
@@ -18,6 +18,7 @@ LINK_LEADS_OUT = "a link that leads out of the project"
 _CONFLICT = lazy_regex(r"^<{7} ", re.MULTILINE)
 # In code, the parser tells a conflict from a string that holds one.
 _MAY_QUOTE_ONE = lazy_regex(r"(?:(?<!conftest)\.py|\.[cm]?[jt]sx?|\.snap|\.ambr|\.md|\.rst)$")
+_Result = TypeVar("_Result")
 
 
 class FileSource(Protocol):
@@ -41,14 +42,26 @@ class Files:
         self.broken: dict[str, str] = {}
         self._known = frozenset(self.paths)
         self._parsed: dict[str, dict[str, Any]] = {}
+        self._above: dict[tuple[str, tuple[str, ...]], tuple[str, ...]] = {}
+        self._remembered: dict[tuple[object, str], Any] = {}
 
     def __contains__(self, path: str) -> bool:
         return path in self._known
 
     def above(self, path: str, *names: str) -> Iterator[str]:
         """The files with these names in the path's folder and those above, nearest first."""
-        for folder in folders_above(path):
-            yield from (folder + name for name in names if folder + name in self._known)
+        key = folder_of(path), names
+        if key not in self._above:
+            places = (folder + name for folder in folders_above(path) for name in names)
+            self._above[key] = tuple(filter(self._known.__contains__, places))
+        return iter(self._above[key])
+
+    def remembered(self, work_out: Callable[[str, Files], _Result], path: str) -> _Result:
+        """What the function says about a file or folder. It is asked only once."""
+        key = work_out, path
+        if key not in self._remembered:
+            self._remembered[key] = work_out(path, self)
+        return cast(_Result, self._remembered[key])
 
     def under(self, folder: str) -> list[str]:
         """The files at any depth in a folder, which is given with its closing slash."""

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import Language
-from spirolo.project.files import Files, folders_above
+from spirolo.project.files import Files, folder_of, folders_above
 
 JAVASCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts")
 _TEST_FOLDER = (
@@ -19,7 +19,7 @@ _JAVASCRIPT_TEST_NAME = lazy_regex(
 _IN_TEST_FOLDER = lazy_regex(rf"(?:^|/){_TEST_FOLDER}/", re.IGNORECASE)
 _TYPES_ONLY = lazy_regex(r"\.(?:d|test-d|spec-d|min)\.\w+$")
 _UNITTEST_NAME = lazy_regex(r"(?:^|/)test[^/]*\.py$|_tests?\.py$")
-_SUPPORT = lazy_regex(r"test|spec|e2e|helper|fixture|support|playwright|assert", re.IGNORECASE)
+_SUPPORT = lazy_regex(r"test|spec|e2e|helper|fixture|support|playwright|assert")
 _DATA_FOLDER = lazy_regex(
     # A Django app may be called `fixtures`, and then has a `tests.py`.
     r"(?:^|/)_*(?:(?:test[-_]?)?fixtures?|test[-_]?data|example_scripts)_*/(?!tests\.py$)"
@@ -39,6 +39,7 @@ _MAY_HOLD_PROJECTS = lazy_regex(
 _AMONG_TESTS = lazy_regex(r"(?:^|/)tests?/(?=[^/]+/)")
 _PYTHON_MANIFESTS = ("pyproject.toml", "setup.py", "tox.ini")
 _MANIFESTS = ("package.json", "pyproject.toml", "setup.py")
+_PATHS_REMEMBERED = 65_536  # Several readers ask about every file.
 
 
 def language_of(path: str) -> Language | None:
@@ -47,7 +48,7 @@ def language_of(path: str) -> Language | None:
     return "javascript" if path.lower().endswith(JAVASCRIPT_SUFFIXES) else None
 
 
-@lru_cache(65_536)  # Several readers ask about every file.
+@lru_cache(_PATHS_REMEMBERED)
 def may_be_javascript_test(path: str) -> bool:
     is_placed = _JAVASCRIPT_TEST_NAME.search(path) or _IN_TEST_FOLDER.search(path)
     return bool(is_placed) and not _TYPES_ONLY.search(path) and "/dist/" not in f"/{path}"
@@ -57,9 +58,10 @@ def is_named_for_unittest(path: str) -> bool:
     return _UNITTEST_NAME.search(path) is not None
 
 
+@lru_cache(_PATHS_REMEMBERED)
 def is_test_support(path: str) -> bool:
     """An `assert` here checks a result. Elsewhere it guards the code's own assumptions."""
-    return _SUPPORT.search(path) is not None
+    return _SUPPORT.search(path.lower()) is not None
 
 
 def input_folder(path: str) -> str | None:
@@ -70,7 +72,13 @@ def input_folder(path: str) -> str | None:
 
 def is_sample(path: str, files: Files) -> bool:
     """It lies among fixtures, in vendored code, or in a template of another project."""
-    if any(place.search(path) for place in (_DATA_FOLDER, _VENDORED_PACKAGE, _INPUT_FOR_A_RUNNER)):
+    return _DATA_FOLDER.search(path) is not None or files.remembered(
+        _holds_samples, folder_of(path)
+    )
+
+
+def _holds_samples(path: str, files: Files) -> bool:
+    if _VENDORED_PACKAGE.search(path) or _INPUT_FOR_A_RUNNER.search(path):
         return True
     if _is_in_a_nested_project(path, files):
         return True

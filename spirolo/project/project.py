@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import ScanOptions
 from spirolo.project import layout
-from spirolo.project.files import Files, FileSource
+from spirolo.project.files import Files, FileSource, folder_of
 from spirolo.project.javascript_imports import JavaScriptImports
 from spirolo.project.javascript_runners import JavaScriptRunners
 from spirolo.project.pytest_config import PytestConfigs
@@ -35,7 +35,7 @@ class Project:
         self.python_index = PythonIndex(self.files)
         self.python_imports = PythonImports(self.files)
         self.javascript_imports = JavaScriptImports(self.files)
-        self._names_pytest: dict[str, bool] = {}
+        self._scan_options: dict[str, ScanOptions] = {}
 
     @cached_property
     def javascript_runners(self) -> JavaScriptRunners:
@@ -52,19 +52,28 @@ class Project:
         return Selections(self)
 
     def scan_options(self, path: str) -> ScanOptions:
+        if path not in self._scan_options:
+            self._scan_options[path] = self._options_for(path)
+        return self._scan_options[path]
+
+    def uses_pytest(self, path: str) -> bool:
+        is_configured = self.pytest.applying_to(path).path is not None
+        return is_configured or self.files.remembered(_is_pytest_near, folder_of(path))
+
+    def _options_for(self, path: str) -> ScanOptions:
         if not path.endswith(".py"):
             return ScanOptions(layout.may_be_javascript_test(path), layout.is_test_support(path))
         config = self.pytest.applying_to(path)
         is_test_file = layout.is_named_for_unittest(path) or config.collects(path)
         return ScanOptions(is_test_file, layout.is_test_support(path), config.functions)
 
-    def uses_pytest(self, path: str) -> bool:
-        if self.pytest.applying_to(path).path or any(self.files.above(path, "conftest.py")):
-            return True
-        for manifest in self.files.above(path, *_PYTHON_MANIFESTS):
-            if manifest not in self._names_pytest:
-                text = self.files.text(manifest)
-                self._names_pytest[manifest] = _NAMES_PYTEST.search(text) is not None
-            if self._names_pytest[manifest]:
-                return True
-        return False
+
+def _is_pytest_near(folder: str, files: Files) -> bool:
+    manifests = files.above(folder, *_PYTHON_MANIFESTS)
+    return any(files.above(folder, "conftest.py")) or any(
+        files.remembered(_names_pytest, manifest) for manifest in manifests
+    )
+
+
+def _names_pytest(manifest: str, files: Files) -> bool:
+    return _NAMES_PYTEST.search(files.text(manifest)) is not None

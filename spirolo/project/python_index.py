@@ -6,11 +6,18 @@ from collections.abc import Iterable
 
 from spirolo.model.errors import UnreadableError
 from spirolo.model.patterns import lazy_regex
+from spirolo.model.records import Sightings
 from spirolo.project.files import Files, folder_of, folders_above
 
 _DEFINED = lazy_regex(rb"async def ([^\s(\[]+)")
 _COLLECTION_HOOK = b"\ndef pytest_pycollect_makeitem("
 _RENAMED = lazy_regex(rb" as (\w+)")
+
+
+def sightings_in(path: str, raw: bytes) -> Sightings:
+    renamed = _RENAMED.findall(raw) if path.endswith("__init__.py") else ()
+    async_names = tuple({*_DEFINED.findall(raw), *renamed})
+    return Sightings(async_names, b"def test" in raw, _COLLECTION_HOOK in raw)
 
 
 class PythonIndex:
@@ -23,15 +30,13 @@ class PythonIndex:
         self._files = files
         self._unseen = {path for path in files.paths if path.endswith(".py")}
 
-    def add(self, path: str, raw: bytes) -> None:
-        """Whoever has read a file anyway saves the index from reading it again."""
+    def add(self, path: str, sightings: Sightings) -> None:
+        """Those in a file's scan save the index from reading it."""
         if path in self._unseen:
             self._unseen.remove(path)
-            self._async_names.update(_DEFINED.findall(raw))
-            self._has_collection_hook |= _COLLECTION_HOOK in raw
-            if path.endswith("__init__.py"):
-                self._async_names.update(_RENAMED.findall(raw))
-            if folder_of(path) not in self._folders_with_tests and b"def test" in raw:
+            self._async_names.update(sightings.async_names)
+            self._has_collection_hook |= sightings.has_collection_hook
+            if sightings.has_tests and folder_of(path) not in self._folders_with_tests:
                 self._folders_with_tests.update(folders_above(path))
 
     def may_be_async(self, origin: str) -> bool:
@@ -58,7 +63,7 @@ class PythonIndex:
     def _read(self, paths: Iterable[str]) -> None:
         for path in paths:
             try:
-                self.add(path, self._files.source.read(path))
+                self.add(path, sightings_in(path, self._files.source.read(path)))
             except UnreadableError:
                 self._unseen.remove(path)
                 self._is_whole = False

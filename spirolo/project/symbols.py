@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
+from msgspec import Struct
+
 from spirolo.model.questions import THIS_FILE
 from spirolo.model.records import Definition, FileScan
 from spirolo.project.project import Project
@@ -22,7 +24,7 @@ class ScanStore(Protocol):
     def load(self, paths: Iterable[str]) -> None: ...
 
 
-class Found(NamedTuple):
+class Found(Struct, frozen=True, gc=False):
     path: str
     name: str
     """Dotted, for a member of a class."""

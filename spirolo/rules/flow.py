@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from functools import wraps
+from typing import TYPE_CHECKING, TypeVar
 
-from spirolo.model.expressions import Expr
+from msgspec import Struct
+
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import Asserts, Needs
-from spirolo.model.statements import Function, Step
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+    from spirolo.model.checks import Check
+    from spirolo.model.expressions import Expr
+    from spirolo.model.statements import Function, Step
+
+_Derived = TypeVar("_Derived")
 _LOGGERS = lazy_regex(r"_*(console|log|logger|logging|traceback|warnings|debug)", re.IGNORECASE)
 _PURE_BUILTINS = frozenset(
     {"len", "str", "repr", "int", "isinstance", "type", "list", "tuple", "set", "sorted"}
@@ -23,11 +29,45 @@ _NAMED_AS_A_CHECK = lazy_regex(r"_*(assert|expect|check|verify|validate|ensure|s
 _IGNORES_RESULT = frozenset({"forEach", "waitFor", "act", "setTimeout", "step"})
 
 
-class Checking(NamedTuple):
+class Checking(Struct, frozen=True):
     """A check, or a call to a helper that makes one if `needs` hold."""
 
     node: Node
     needs: Needs = ()
+
+
+def once_a_function(derive: Callable[[Function], _Derived]) -> Callable[[Function], _Derived]:
+    """Keeps the result on the function's file, as `once_a_file` does."""
+
+    @wraps(derive)
+    def kept(function: Function) -> _Derived:
+        derived, key = function.file.derived, (derive, function)
+        if key not in derived:
+            derived[key] = derive(function)
+        result: _Derived = derived[key]
+        return result
+
+    return kept
+
+
+@once_a_function
+def callback_of(function: Function) -> str:
+    """The last name of the call that it is written as an argument of, else empty."""
+    call = function.passed_to
+    return call.method if call else ""
+
+
+def steps_within(function: Function) -> list[Step]:
+    """Its statements and those of the functions inside it."""
+    return [step for inner in function.descendants() for step in inner.steps]
+
+
+def calls_in(steps: Iterable[Step]) -> list[Expr]:
+    return [part for step in steps for part in step.expressions() if part.shape == "call"]
+
+
+def statement_calls(steps: Iterable[Step]) -> Iterator[Expr]:
+    return filter(None, map(statement_call, steps))
 
 
 def statement_call(step: Step) -> Expr | None:
@@ -72,8 +112,7 @@ def is_unused(expr: Expr) -> bool:
         return False
     if step.kind == "expression" or is_test_body(step.function):
         return True
-    call = step.function.passed_to
-    return call is not None and call.method in _IGNORES_RESULT
+    return callback_of(step.function) in _IGNORES_RESULT
 
 
 def is_test_body(function: Function) -> bool:
@@ -126,17 +165,21 @@ def can_fail_the_test(step: Step) -> bool:
     )
 
 
+def first_real(checks: Iterable[Check]) -> Check | None:
+    return next((check for check in checks if check.is_real), None)
+
+
 def first_checking(steps: Iterable[Step]) -> Checking | None:
     """The first real check among the steps. With none, the first helper named as one."""
     helper_call = None
     for step in steps:
-        if check := next((check for check in step.checks if check.is_real), None):
+        if check := first_real(step.checks):
             return Checking(check.node)
         call = None if step.checks or helper_call else statement_call(step)
         if call is None or not _NAMED_AS_A_CHECK.match(imported_name(call)):
             continue
         if helper := call.base.function:
-            helper_call = Checking(call.node) if any(c.is_real for c in helper.checks) else None
+            helper_call = Checking(call.node) if first_real(helper.checks) else None
         elif origin := call.base.origin:
             helper_call = Checking(call.node, (Asserts(origin),))
     return helper_call
@@ -144,9 +187,12 @@ def first_checking(steps: Iterable[Step]) -> Checking | None:
 
 def ends_by_callback(function: Function) -> bool:
     """It runs in a JavaScript test that takes `done`, or in the executor of a promise."""
-    return function.file.language != "python" and any(
-        _is_executor(outer) or _takes_done(outer) for outer in function.ancestors()
-    )
+    return function.file.language != "python" and any(map(_is_given_an_end, function.ancestors()))
+
+
+@once_a_function
+def _is_given_an_end(function: Function) -> bool:
+    return _is_executor(function) or _takes_done(function)
 
 
 def _is_executor(function: Function) -> bool:
@@ -167,18 +213,17 @@ def _takes_done(function: Function) -> bool:
     used = rb"(?<![\w$.])%s\s*[(,)]" % re.escape(name.encode())
     is_row = any(table.target.function is function for table in file.tables)
     is_context = is_row or name in ("t", "ctx", "context", "testInfo")
-    return not is_context and re.search(used, file.code(body.start_byte, body.end_byte)) is not None
+    return not is_context and re.search(used, file.code(*body.byte_range)) is not None
 
 
+@once_a_function
 def counts_its_checks(function: Function) -> bool:
     """`expect.assertions` in the test, in a hook of a suite around it, or in a helper."""
-    file, around = function.file, set(function.ancestors())
-    for check in file.checks if file.contains(b"ssertions", b".plan(") else ():
-        holder = check.step.function
-        is_shared = holder.parent in around and not is_test_body(holder)
-        if check.claim == "counts" and (holder in around or is_shared):
-            return True
-    return False
+    if not function.file.contains(b"ssertions", b".plan("):
+        return False
+    around = set(function.ancestors())
+    holders = (check.step.function for check in function.file.checks if check.claim == "counts")
+    return any(f in around or (f.parent in around and not is_test_body(f)) for f in holders)
 
 
 def declares(step: Step) -> bool:

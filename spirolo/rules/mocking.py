@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
 
-from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile, once_a_file
-from spirolo.model.statements import Function
-from spirolo.rules.places import step_at
+from spirolo.rules.flow import once_a_function
+from spirolo.rules.places import alias_of, calls_at
+
+if TYPE_CHECKING:
+    from spirolo.model.expressions import Expr
+    from spirolo.model.statements import Function, Step
 
 MockKind = Literal["bare", "patch", "spy", "module"]
 """A `bare` mock replaces nothing by itself. A `spy` calls the original until told otherwise."""
@@ -74,15 +77,16 @@ _CONFIGURING = {
 _FAKES_EVERY_CALL = lazy_regex(
     r"mock(?:Implementation|(?:Return|Resolved|Rejected)Value|ReturnThis)"
 )
-_BOUND_BY_WITH = lazy_regex(rb"\s+as\s+([\w.]+)")
+_PATCHES_MANY = ("patch.dict", "patch.multiple")
 
 
-class Mock(NamedTuple):
-    kind: MockKind
-    library: Library
-    maker: str
-    """The library's name for it, such as `patch.object`, `MagicMock` or `spyOn`."""
-    call: Expr
+class Mock:
+    def __init__(self, kind: MockKind, library: Library, maker: str, call: Expr) -> None:
+        self.kind = kind
+        self.library = library
+        self.maker = maker  # The library's name for it, such as `patch.object` or `spyOn`.
+        self.call = call
+        self._args = [] if kind == "bare" else call.args
 
     @property
     def needs_starting(self) -> bool:
@@ -92,22 +96,22 @@ class Mock(NamedTuple):
     @property
     def owner(self) -> Expr | None:
         """The object whose member it replaces, unless a string names that."""
-        args = self.call.args if self.kind in ("patch", "spy") else []
-        return args[0] if args and not self._is_named_by_string(args) else None
+        has_owner = self.kind != "module" and self._args and not self._is_named_by_string
+        return self._args[0] if has_owner else None
 
-    @property
+    @cached_property
     def target(self) -> str | None:
         """A module mock's specifier, or the origin of what is replaced. None if it is computed."""
-        args = self.call.args if self.kind != "bare" else []
+        args = self._args
         if not args:
             return None
         if self.kind == "module":
             named = args[0].args[0] if args[0].method == "import" and args[0].args else args[0]
             return named.string
-        if self._is_named_by_string(args):
+        if self._is_named_by_string:
             return args[0].resolved().string
         owner = args[0].origin
-        if self.maker in ("patch.dict", "patch.multiple"):
+        if self.maker in _PATCHES_MANY:
             return owner
         member = self.member
         return f"{owner}.{member}".replace("|.", "|") if owner and member else None
@@ -115,20 +119,20 @@ class Mock(NamedTuple):
     @property
     def member(self) -> str | None:
         """The one name that it replaces."""
-        if self.kind not in ("patch", "spy") or self.maker in ("patch.dict", "patch.multiple"):
+        args = self._args
+        if not args or self.kind == "module" or self.maker in _PATCHES_MANY:
             return None
-        args = self.call.args
-        if args and self._is_named_by_string(args):
+        if self._is_named_by_string:
             return (args[0].resolved().string or "").rpartition(".")[2] or None
         return args[1].resolved().string if len(args) > 1 else None
 
-    @property
+    @cached_property
     def replacement(self) -> Expr | None:
         """The value or factory that stands in, where the library does not make one."""
-        args = self.call.args
-        if self.kind == "bare" or not args:
+        args = self._args
+        if not args:
             return None
-        position = 1 if self.kind == "module" or self._is_named_by_string(args) else 2
+        position = 1 if self.kind == "module" or self._is_named_by_string else 2
         return args[position] if len(args) > position else self.call.fields.get("new")
 
     @property
@@ -136,15 +140,14 @@ class Mock(NamedTuple):
         step = self.call.step
         if step.kind != "define" or self.call.node not in step.heads:
             return None
-        return next((child for child in step.function.children if child.step is step), None)
+        return _defined_in(step.function).get(step)
 
-    @property
+    @cached_property
     def handle(self) -> str | None:
         """The name or `self.name` that is assigned its value, or that `with` binds."""
         step, node = self.call.step, self.call.node
         if step.kind == "with":
-            bound = _BOUND_BY_WITH.match(step.function.file.source, node.end_byte)
-            return bound[1].decode() if bound else None
+            return alias_of(self.call)
         for value in step.values if step.kind == "assign" else ():
             parts = value.parts if value.shape == "assign" else []
             if len(parts) > 1 and unconfigured(parts[-1]).node == node:
@@ -166,14 +169,15 @@ class Mock(NamedTuple):
     def _is_passed(self) -> bool:
         return self.maker in ("patch", "patch.object") and self.replacement is None
 
-    def _is_named_by_string(self, args: list[Expr]) -> bool:
-        return self.maker == "patch" or args[0].resolved().shape in ("string", "template")
+    @property
+    def _is_named_by_string(self) -> bool:
+        return self.maker == "patch" or self._args[0].resolved().shape in ("string", "template")
 
 
 @once_a_file
 def mocks_in(file: SourceFile) -> list[Mock]:
     """In source order."""
-    return [mock for call in _calls(file) if (mock := mock_made_by(call))]
+    return list(filter(None, map(mock_made_by, calls_at(file, _sites(file)))))
 
 
 def mock_made_by(call: Expr) -> Mock | None:
@@ -201,21 +205,23 @@ def module_stem(specifier: str) -> str:
     return re.sub(f"^node:|{MODULE_ENDING}$", "", specifier)
 
 
-def _calls(file: SourceFile) -> Iterator[Expr]:
+@once_a_function
+def _defined_in(scope: Function) -> dict[Step | None, Function]:
+    """The first function of each statement."""
+    return {child.step: child for child in reversed(scope.children)}
+
+
+def _sites(file: SourceFile) -> list[int]:
+    """Where a name ends that may make a mock."""
     source = file.source
     if file.language == "python" and not file.contains(b"mock", b"monkeypatch"):
-        return
+        return []
     sites = _PYTHON_SITES if file.language == "python" else _JAVASCRIPT_SITES
     ends = {match.end() for site in sites for match in site.finditer(source)}
     if file.language == "python" and file.contains(b"patch as ", b"Mock as "):
         for name in set(_RENAMED.findall(source)):
             ends.update(match.end() for match in re.finditer(name + rb"(\.\w+)?(?=\()", source))
-    for end in sorted(ends):
-        # The smallest node with both the callee's end and the bracket is the call.
-        node = file.root.descendant_for_byte_range(end - 1, end + 1)
-        if node and (step := step_at(file, end)):
-            call = file.expression(node, step)
-            yield call.unawaited()
+    return sorted(ends)
 
 
 def _python_mock(call: Expr) -> Mock | None:

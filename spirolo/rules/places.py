@@ -1,14 +1,20 @@
-"""From a place in a file's text to the statement that it stands in."""
+"""From a place in a file's text to the statement, call or scope that it stands in."""
 
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile, once_a_file
-from spirolo.model.statements import Binding, Function, Step
+
+if TYPE_CHECKING:
+    from spirolo.model.expressions import Expr
+    from spirolo.model.statements import Binding, Function, Step
 
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$")
+_ALIAS = lazy_regex(rb"\s+as\s+([\w.]+)")
 
 
 def word_offsets(source: bytes, word: bytes, start: int, end: int) -> Iterator[int]:
@@ -32,6 +38,23 @@ def step_at(file: SourceFile, offset: int) -> Step | None:
         if step:
             return step
     return None
+
+
+def calls_at(file: SourceFile, brackets: Iterable[int]) -> Iterator[Expr]:
+    """The calls whose arguments open at these bytes, directly behind the callee."""
+    for offset in brackets:
+        # The smallest node with both the callee's end and the bracket is the call.
+        node = file.root.descendant_for_byte_range(offset - 1, offset + 1)
+        if node and node.type.startswith("call") and (step := step_at(file, offset)):
+            call = file.expression(node, step).unawaited()
+            if call.shape == "call":
+                yield call
+
+
+def alias_of(manager: Expr) -> str | None:
+    """The `name` of `with manager as name`."""
+    alias = _ALIAS.match(manager.step.function.file.source, manager.node.end_byte)
+    return alias[1].decode() if alias else None
 
 
 def scope_of(binding: Binding, step: Step) -> Function:

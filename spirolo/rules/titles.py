@@ -1,4 +1,4 @@
-"""Reads a test's intent from the words of its title."""
+"""Reads a test's intent from its title and its comments."""
 
 from __future__ import annotations
 
@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING
 from spirolo.model.patterns import lazy_regex
 
 if TYPE_CHECKING:
+    from tree_sitter import Node
+
     from spirolo.model.declarations import Declaration
+    from spirolo.model.source import SourceFile
 
 _WORD = lazy_regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z']+|\d+")
 
@@ -20,7 +23,13 @@ def words(text: str) -> str:
 
 def says(test: Declaration | None, pattern: str, *, with_suites: bool = False) -> bool:
     """The pattern matches at the start of a word of the title."""
-    if test is None:
-        return False
-    title = words(test.name if with_suites else test.title)
-    return re.search(rf"\b(?:{pattern})", title) is not None
+    return test is not None and speaks_of(words(test.name if with_suites else test.title), pattern)
+
+
+def speaks_of(text: str, pattern: str) -> bool:
+    """The pattern matches at the start of a word."""
+    return re.search(rf"\b(?:{pattern})", text) is not None
+
+
+def comments_in(file: SourceFile, node: Node) -> list[str]:
+    return [file.text(comment) for comment in file.comments(*node.byte_range)]

@@ -1,18 +1,22 @@
-"""A saga test only restates the order of its effects."""
+"""generator-walk: a saga test only restates the order of its effects."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from spirolo.model.checks import Check
-from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import SCALARS, Expr
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import Asserts, Not
 from spirolo.model.rule import Rule, Suspect
-from spirolo.model.source import SourceFile
-from spirolo.model.statements import Function
+from spirolo.rules import flow
 from spirolo.rules.titles import says
+
+if TYPE_CHECKING:
+    from spirolo.model.checks import Check
+    from spirolo.model.declarations import Declaration
+    from spirolo.model.source import SourceFile
+    from spirolo.model.statements import Function
 
 _EFFECT = lazy_regex(r"(@redux-saga/core|redux-saga)(/lib)?(/effects\||\|effects\.)\w+(\.\w+)?\(\)")
 _RESUMING = ("next", "throw", "return")
@@ -33,7 +37,7 @@ def check(file: SourceFile) -> Iterator[Suspect]:
         body = test.function
         if body is None or says(test, _ORDER_IS_THE_POINT):
             continue
-        code = file.code(body.node.start_byte, body.node.end_byte)
+        code = file.code(*body.node.byte_range)
         if b".next(" not in code or any(word in code for word in _RUNS_A_SAGA):
             continue
         if _DEFINES_A_SAGA.search(code):  # It is a fixture, and something else is under test.
@@ -116,11 +120,7 @@ def _latest_value(expr: Expr) -> Expr:
 
 
 def _statement_calls(body: Function) -> Iterator[Expr]:
-    for function in body.descendants():
-        for step in function.steps:
-            value = step.value if step.kind in ("expression", "return") else None
-            if value and not step.checks and value.unawaited().shape == "call":
-                yield value.unawaited()
+    return flow.statement_calls(step for step in flow.steps_within(body) if not step.checks)
 
 
 def _suspect(test: Declaration, body: Function, effects: list[str]) -> Suspect:

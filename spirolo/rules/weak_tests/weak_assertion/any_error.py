@@ -36,8 +36,12 @@ _ABOUT_THE_WORDING = lazy_regex(
     r"\b(?:throw|reject|fail)\w* (?:with )?(?:an? |the )?"
     r"((?:helpful|descriptive|clear|meaningful|informative|specific|correct) (?:error|message))"
 )
-_THROWS = frozenset({"toThrow", "toThrowError", "throw", "throws", "Throw"})
-_REJECTS = frozenset({"rejected", "rejectedWith", "rejects", "isRejected"})
+_THROW_MATCHERS = frozenset(
+    {
+        "toThrow", "toThrowError", "throw", "throws", "Throw", "rejected", "rejectedWith",
+        "rejects", "isRejected",
+    }
+)  # fmt: skip
 
 
 def judge(test: Declaration, checks: list[Check]) -> Suspect | None:
@@ -89,14 +93,14 @@ def _injects_a_plain_error(test: Declaration, file: SourceFile) -> bool:
 
 def _says_any_will_do(test: Declaration, body: Function) -> bool:
     file = body.file
-    comments = [*file.comments_near(test.node), *file.comments(*test.node.byte_range)]
-    prose = [body.preamble, *map(file.text, comments)]
+    above = map(file.text, file.comments_near(test.node))
+    prose = [body.preamble, *above, *titles.comments_in(file, test.node)]
     return titles.says(test, _ABOUT_ANY_ERROR) or any(map(_ACKNOWLEDGED.search, prose))
 
 
 def _takes_any_throw(check: Check) -> bool:
     expr = check.expr
-    if expr is None or check.name not in _THROWS | _REJECTS:
+    if expr is None or check.name not in _THROW_MATCHERS:
         return False
     if check.style != "assert" and (expr.method or expr.name) != check.name:
         return False

@@ -30,7 +30,7 @@ def judge(test: Declaration, checks: list[Check]) -> Suspect | None:
         return None
     if not any(map(_acts, body.steps)) or titles.says(test, _ABOUT_TYPES, with_suites=True):
         return None
-    if _FOR_THE_COMPILER.search(body.file.source, body.node.start_byte, body.node.end_byte):
+    if _FOR_THE_COMPILER.search(body.file.source, *body.node.byte_range):
         return None
     if _checks_by_waiting(test, body):
         return None
@@ -48,7 +48,7 @@ def _checks_by_waiting(test: Declaration, body: Function) -> bool:
     awaited = (s.value.unawaited() for s in body.steps if s.value and s.value.shape == "await")
     if any(work.shape == "name" or work.method in _JOINS for work in awaited):
         return True
-    comments = map(body.file.text, body.file.comments(*body.node.byte_range))
+    comments = titles.comments_in(body.file, body.node)
     return any(map(_ABOUT_ENDING.search, (titles.words(test.title), body.preamble, *comments)))
 
 

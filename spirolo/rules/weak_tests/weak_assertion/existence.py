@@ -8,7 +8,7 @@ from spirolo.model.expressions import Expr
 from spirolo.model.questions import IsProjectCode
 from spirolo.model.rule import Doubt, Suspect
 from spirolo.model.statements import Function
-from spirolo.rules.weak_tests.weak_assertion import promises, subjects
+from spirolo.rules.weak_tests.weak_assertion import intent, subjects
 
 _EXISTS = frozenset({"defined", "not-null", "exists"})
 _NOTHING = frozenset({"null", "undefined"})
@@ -26,8 +26,8 @@ def value_asked_for(check: Check) -> Expr | None:
     if claim == "truthy" and subject.operator in ("is not", "!="):
         left, right = subject.parts
         return left if right.shape in _NOTHING else None
-    is_unequal = claim in ("is not", "!=") and check.expected is not None
-    return subject if is_unequal and check.expected and check.expected.shape in _NOTHING else None
+    expected = check.expected if claim in ("is not", "!=") else None
+    return subject if expected and expected.shape in _NOTHING else None
 
 
 def judge(test: Declaration, checks: list[Check]) -> Suspect | Doubt | None:
@@ -38,10 +38,10 @@ def judge(test: Declaration, checks: list[Check]) -> Suspect | Doubt | None:
     calls = [call for value in values if (call := _call_behind(value, body))]
     if len(calls) < len(values) or not all(_is_only_checked(v, values, body) for v in values):
         return None
-    if promises.is_a_smoke_test(test) or any(map(subjects.carries_the_expectation, calls)):
+    if intent.is_a_smoke_test(test) or any(map(subjects.carries_the_expectation, calls)):
         return None
     first = calls[0]
-    if not promises.is_about_the_value(test, first.base.name):
+    if not intent.is_about_the_value(test, first.base.name):
         return Doubt(checks[0].node, "the title does not say if more than existence is meant")
     needs = []
     for check, call in zip(checks, calls, strict=True):

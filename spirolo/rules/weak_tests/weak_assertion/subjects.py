@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
@@ -22,7 +20,7 @@ _SEARCH = lazy_regex(
 )
 _FETCH = lazy_regex(r"(a?get|load|read|fetch|retrieve|resolve)\b")
 _NOTHING = frozenset({"null", "undefined", "false"})
-_WANTS_NOTHING = frozenset({"toBeNull", "toBeUndefined", "null", "undefined", "assertIsNone"})
+_WANTS_NOTHING = frozenset({"toBeNull", "toBeUndefined", "null", "undefined", "false"})
 
 
 def carries_the_expectation(call: Expr) -> bool:
@@ -30,9 +28,8 @@ def carries_the_expectation(call: Expr) -> bool:
     name = titles.words(flow.imported_name(call) if call.shape == "call" else call.base.name)
     if not name or (call.base.origin or "").startswith(("builtins.", "|")) or call.base.function:
         return True
-    if name.startswith(("render", "mount")) and call.step.function.file.contains(
-        b"testing-library"
-    ):
+    file = call.step.function.file
+    if name.startswith(("render", "mount")) and file.contains(b"testing-library"):
         return True  # What it gives is a set of tools, and no result.
     if call.shape == "new":
         return False
@@ -40,14 +37,12 @@ def carries_the_expectation(call: Expr) -> bool:
         return True
     if _FETCH.match(name) and any(map(_is_a_key, [*call.args, *call.fields.values()])):
         return True
-    return call.method in _expected_to_give_nothing(call.step.function.file)
+    return call.method in _expected_to_give_nothing(file)
 
 
 def _is_a_key(argument: Expr) -> bool:
     is_text = argument.resolved().shape in ("string", "template")
-    return (
-        is_text or re.search(r"\b(id|key|name|uuid|pk)$", titles.words(argument.name)) is not None
-    )
+    return is_text or titles.speaks_of(titles.words(argument.name), "(id|key|name|uuid|pk)$")
 
 
 @once_a_file
@@ -66,7 +61,7 @@ def _wanted_to_be_nothing(check: Check) -> Expr | None:
         return next(iter(check.expr.args if check.expr else ()), None)
     if subject is None or check.claim in ("defined", "not-null"):
         return None
-    if check.claim == "falsy" or check.name in _WANTS_NOTHING or check.name == "false":
+    if check.claim == "falsy" or check.name in _WANTS_NOTHING:
         return subject
     if check.claim == "truthy" and subject.shape == "not":
         return subject.base

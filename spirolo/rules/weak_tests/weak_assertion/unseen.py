@@ -22,7 +22,7 @@ _CHECKING_DECORATOR = lazy_regex(r"assert|expect|raises|warn|xfail|compare|snaps
 
 def no_other_check(body: Function) -> Needs | None:
     """What must hold for the test's assertions to be its only checks. None if they are not."""
-    code = body.file.code(body.node.start_byte, body.node.end_byte)
+    code = body.file.code(*body.node.byte_range)
     if _TRAP.search(code) or flow.ends_by_callback(body):
         return None
     if any(_CHECKING_DECORATOR.search(mark.text.partition("(")[0]) for mark in body.decorators):
@@ -31,7 +31,7 @@ def no_other_check(body: Function) -> Needs | None:
     pending, reached = [body], {body}
     while pending:
         function = pending.pop()
-        for step in (step for inner in function.descendants() for step in inner.steps):
+        for step in flow.steps_within(function):
             if _throws_a_verdict(step, body) or (step.checks and function is not body):
                 return None
             for call in _calls(step):
@@ -53,7 +53,7 @@ def _throws_a_verdict(step: Step, body: Function) -> bool:
 
 def _calls(step: Step) -> list[Expr]:
     own = {link.node for check in step.checks if check.expr for link in check.expr.chain()}
-    return [expr for expr in step.expressions() if expr.shape == "call" and expr.node not in own]
+    return [call for call in flow.calls_in([step]) if call.node not in own]
 
 
 def _is_named_as_a_check(call: Expr, body: Function) -> bool:

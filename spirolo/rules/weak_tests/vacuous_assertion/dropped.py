@@ -1,18 +1,19 @@
-"""Verdicts that a test works out and then gives to nobody."""
+"""Comparisons and predicates that stand as statements, so that nothing reads their result."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import starmap
 
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
-from spirolo.model.questions import IsInTestPaths, Needs, Not, RunsUnder, WarningIsError
+from spirolo.model.questions import Needs
 from spirolo.model.rule import Doubt, Suspect
 from spirolo.model.source import SourceFile
-from spirolo.model.statements import Function, Step
+from spirolo.model.statements import Step
 from spirolo.rules import flow, titles
 from spirolo.rules.weak_tests.vacuous_assertion import intent, mocks
 
@@ -27,7 +28,7 @@ _PREDICATE = lazy_regex(
     r"|some|every|is(Visible|Hidden|Enabled|Disabled|Checked)|queryBy\w+"
 )
 _SPY_PREDICATE = lazy_regex(r"called(Once|Twice)?(With(Exactly|Match)?)?|notCalled|neverCalledWith")
-_MAY_ANSWER = lazy_regex(rf"[cC]all|await|^(?:{_PREDICATE.pattern})$")
+_OF_A_MOCK = ("call", "Call", "await")
 _SHOWS_THE_VALUE = lazy_regex(
     rb"(//|#)\s*((=>\s*)?(true|false)\s*$|@ts-expect-error)", re.IGNORECASE
 )
@@ -37,25 +38,20 @@ _SAYS_IT_IS_MEANT = lazy_regex(
     r"|(not|n't|no|without) (\w+ )?(rais|throw|crash|fail|error|exception|warn)",
     re.IGNORECASE,
 )
-_PROPERTY_RUNNERS = (b"@fast-check/", b"-fast-check", b"jasmine-check", b"testcheck")
+_RUN_IN_PLACE = ("forEach", "waitFor", "then", "step")
 _ONLY_SETS_UP = lazy_regex(r"\bas \w+|patch|subTest|override|settings|freeze|_context\(")
-_KEEPS_RESULT = lazy_regex(r"pytest\.mark\.|(unittest\.)?mock\.|unittest\.")
 
 
 def find(file: SourceFile) -> Iterator[Suspect | Doubt]:
-    steps = file.steps_in_tests
-    yield from filter(None, starmap(_dropped, steps["expression"]))
-    returning = {
-        test: step.function for step, test in steps["return"] if step.function is test.function
-    }
-    yield from filter(None, starmap(_returned, returning.items()))
+    return filter(None, starmap(_dropped, file.steps_in_tests["expression"]))
 
 
 def _dropped(step: Step, test: Declaration) -> Suspect | Doubt | None:
     value = step.value
     if value is None:
         return None
-    if value.shape == "call" and not _MAY_ANSWER.search(value.method):
+    inner = value.unawaited()
+    if inner.shape == "call" and not _may_answer(inner.base.name):
         return None
     if value.shape in ("call", "member") and (suspect := mocks.misspelt(value)):
         return None if flow.is_expected_to_raise(step) else suspect
@@ -78,6 +74,12 @@ def _dropped(step: Step, test: Declaration) -> Suspect | Doubt | None:
         else "Pass it to `expect`.",
         needs=needs,
     )
+
+
+@lru_cache(maxsize=4096)
+def _may_answer(callee: str) -> bool:
+    """It may be a mock's check or a predicate. Most statements end here."""
+    return any(word in callee for word in _OF_A_MOCK) or _PREDICATE.fullmatch(callee) is not None
 
 
 def _verdict_needs(value: Expr) -> Needs | None:
@@ -122,13 +124,9 @@ def _only_compares(call: Expr) -> bool:
 
 def _may_be_the_act(step: Step, test: Declaration) -> bool:
     """Evaluating it may be what the test is about: that it raises, warns, or does neither."""
-    if step.function is not test.function:
-        call = step.function.passed_to
-        if call is None or call.method not in ("forEach", "waitFor", "then", "step"):
-            return True
-    if flow.is_expected_to_raise(step) or step.is_inside("try"):
+    if step.function is not test.function and flow.callback_of(step.function) not in _RUN_IN_PLACE:
         return True
-    if _is_watched(step, test):
+    if flow.is_expected_to_raise(step) or step.is_inside("try") or _is_watched(step, test):
         return True
     is_timed = step.is_inside("loop") and step.function.file.contains(b"benchmark", b"Benchmark")
     return not step.function.checks and (is_timed or _only_has_to_finish(step, test))
@@ -136,10 +134,9 @@ def _may_be_the_act(step: Step, test: Declaration) -> bool:
 
 def _only_has_to_finish(step: Step, test: Declaration) -> bool:
     """The title, a comment or the docstring says so."""
-    file = step.function.file
-    comments = map(file.text, file.comments(test.node.start_byte, test.node.end_byte))
+    comments = titles.comments_in(step.function.file, test.node)
     said = titles.words(" ".join([test.title, step.function.preamble, *comments]))
-    return re.search(rf"\b(?:{_ABOUT_NOT_FAILING})", said) is not None
+    return titles.speaks_of(said, _ABOUT_NOT_FAILING)
 
 
 def _is_watched(step: Step, test: Declaration) -> bool:
@@ -187,7 +184,7 @@ def _tours_an_interface(value: Expr) -> bool:
     receiver, step = value.receiver, value.step
     if receiver is None or not _SPY_PREDICATE.fullmatch(value.method):
         return False
-    calls = filter(None, map(flow.statement_call, [*step.earlier[-2:], step, *step.later[:2]]))
+    calls = flow.statement_calls([*step.earlier[-2:], step, *step.later[:2]])
     return len({c.method for c in calls if c.receiver and c.receiver.text == receiver.text}) > 3
 
 
@@ -198,53 +195,6 @@ def _is_checked_as_well(value: Expr) -> bool:
     if any(_SHOWS_THE_VALUE.match(comment.text or b"") for comment in comments):
         return True
     sketch = function.file.sketch
-    shown = sketch(value.node.start_byte, value.node.end_byte)
+    shown = sketch(*value.node.byte_range)
     after = (c.node for c in function.checks if c.node.start_byte > value.node.start_byte)
-    return any(shown in sketch(node.start_byte, node.end_byte) for node in after)
-
-
-def _returned(test: Declaration, body: Function) -> Suspect | Doubt | None:
-    is_python = body.file.language == "python"
-    if not is_python and body.parameter_names and body.file.contains(*_PROPERTY_RUNNERS):
-        return None  # A property test's verdict is what it returns.
-    for step in body.steps:
-        value = step.value if step.kind == "return" and not step.checks else None
-        if value is None or not (_is_verdict(value, is_python) or _promises_a_verdict(value)):
-            continue
-        if any(check.fixed_result is False for s in step.earlier for check in s.checks):
-            continue
-        # A swallowed check is the deeper defect, and dead-assertion reports it.
-        attempt = step.block.owner if step.block.role == "handler" else None
-        if attempt and attempt.blocks[0].all_checks():
-            continue
-        if not all(_KEEPS_RESULT.match(d.origin or "") for d in body.decorators):
-            return None
-        needs: Needs = (Not(WarningIsError("PytestReturnNotNoneWarning")),)
-        if is_python and body.file.mentions(body.name, body.file.root) > 1:
-            if set(body.parameter_names) - {"self"} or (body.is_async and not body.decorators):
-                return Doubt(step.node, "the file calls this itself, and pytest may be unable to")
-            needs += (IsInTestPaths(),)  # Elsewhere it is a script, which reads the result itself.
-        if not is_python:
-            needs = () if body.is_async or value.method == "then" else (Not(RunsUnder(("jest",))),)
-        return Suspect(
-            "returned-verdict",
-            step.node,
-            f"`{test.title}` returns `{value.brief}`, but a test passes whatever it returns",
-            "Assert the verdict instead of returning it.",
-            needs=needs,
-        )
-    return None
-
-
-def _is_verdict(value: Expr, is_python: bool) -> bool:
-    if value.shape == "false":
-        return is_python
-    known = value.known_type
-    return known is not None and known.type == "boolean" and not known.needs
-
-
-def _promises_a_verdict(value: Expr) -> bool:
-    """`return load().then((rate) => rate === 0.2)`"""
-    callback = value.args[0].function if value.method == "then" and len(value.args) == 1 else None
-    result = callback.steps[0].value if callback and len(callback.steps) == 1 else None
-    return result is not None and result.shape == "compare" and result.step.kind == "return"
+    return any(shown in sketch(*node.byte_range) for node in after)

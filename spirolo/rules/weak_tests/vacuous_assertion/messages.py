@@ -59,7 +59,6 @@ def _is_a_search(source: Expr) -> bool:
 
 
 def _is_expected_value(value: Expr, subject: Expr, wants_truth: bool) -> bool:
-    names_a_value = subject.operator == "typeof" or bool(_VALUE_NAME.search(_last_words(subject)))
     if value.shape in ("true", "false", "null", "undefined"):
         return value.truth is not wants_truth and value.shape != "null"
     if value.shape == "number" or (value.shape in COLLECTIONS and value.is_literal):
@@ -70,25 +69,30 @@ def _is_expected_value(value: Expr, subject: Expr, wants_truth: bool) -> bool:
     if not wants_truth:
         return False
     if (text := value.string) is not None:
-        is_token = bool(text) and " " not in text and text.lower() not in subject.text.lower()
         # Some scripts write a sentence without spaces.
-        if not text.isascii() or _LABEL.search(text):
+        if not text or " " in text or not text.isascii() or _LABEL.search(text):
             return False
-        return is_token and (names_a_value or _NOT_A_WORD.search(text) is not None)
+        is_telling = _names_a_value(subject) or _NOT_A_WORD.search(text) is not None
+        return is_telling and text.lower() not in subject.text.lower()
     if value.shape not in ("name", "member", "index", "call"):
         return False
     file = subject.step.function.file
     if any(file.mentions(value.text, source.node) for source in (subject, subject.resolved())):
         return False  # What the subject itself uses is a label, as the key of a loop is.
     described = _last_words(value)
-    if re.search(r"\b(msg|message|reason|error|err|description|hint)s?\b", described):
+    if titles.speaks_of(described, r"(msg|message|reason|error|err|description|hint)s?\b"):
         return False
+    names_a_value = _names_a_value(subject)
     return (
-        re.search(r"\b(expect|want)", described) is not None
+        titles.speaks_of(described, "expect|want")
         or (names_a_value and described == _last_words(subject))
         or (subject.method == "type" and value.shape in ("name", "member"))
         or (names_a_value and value.shape == "member" and value.name.isupper())
     )
+
+
+def _names_a_value(subject: Expr) -> bool:
+    return subject.operator == "typeof" or _VALUE_NAME.search(_last_words(subject)) is not None
 
 
 def _last_words(expr: Expr) -> str:

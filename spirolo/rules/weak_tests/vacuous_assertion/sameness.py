@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
@@ -55,7 +53,7 @@ def _same_code(left: Expr, right: Expr) -> bool:
 
 
 def _sketch(expr: Expr) -> bytes:
-    return expr.step.function.file.sketch(expr.node.start_byte, expr.node.end_byte)
+    return expr.step.function.file.sketch(*expr.node.byte_range)
 
 
 def _self_comparison(check: Check, side: Expr, operator: str) -> Suspect | None:
@@ -64,7 +62,7 @@ def _self_comparison(check: Check, side: Expr, operator: str) -> Suspect | None:
         return None
     test = file.test_at(check.node)
     said = f"{titles.words(test.title) if test else ''} {intent.remarks(side).lower()}"
-    if re.search(rf"\b(?:{_ABOUT_REFLEXIVITY})", said):
+    if titles.speaks_of(said, _ABOUT_REFLEXIVITY):
         return None
     # A JavaScript name has no getter, and its comparison cannot be overloaded.
     if side.shape != "name" or file.language == "python":

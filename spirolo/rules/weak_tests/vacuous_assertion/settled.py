@@ -67,17 +67,16 @@ def _is_meant(check: Check, subject: Expr, known: KnownType) -> bool:
     """The check is a guard before the real one, or the type is what the test is about."""
     function = check.step.function
     file = function.file
-    if known.type == "promise" and titles.says(
-        file.test_at(check.node), "promise|corout|awaitable"
-    ):
-        return True
     if known.type == "function":
         # In JavaScript, naming a function is the way to use code that only has to compile.
         is_used = file.language != "python" or file.mentions(subject.name, function.node) > 2
         return subject.shape == "name" and is_used
-    called = subject.resolved().unawaited().method.encode()
-    if known.type == "promise" and file.contains(b'"%s"' % called, b"'%s'" % called):
-        return True  # Named in a string, it may have been replaced by a stub.
+    if known.type == "promise":
+        if titles.says(file.test_at(check.node), "promise|corout|awaitable"):
+            return True
+        called = subject.resolved().unawaited().method.encode()
+        if file.contains(b'"%s"' % called, b"'%s'" % called):
+            return True  # Named in a string, it may have been replaced by a stub.
     binding = subject.binding
     if binding is None or binding.step is None:
         return False
@@ -112,8 +111,7 @@ def _boolean_wait(check: Check, callback: Expr) -> Suspect | None:
         known = operand.known_type
         if known is None or known.needs or known.type not in ("boolean", "nullable", "array"):
             return None
-    calls = [part for step in steps for part in step.expressions() if part.shape == "call"]
-    if any(map(_may_throw, calls)):
+    if any(map(_may_throw, flow.calls_in(steps))):
         return None  # A query or helper may throw until it finds something, and so make it wait.
     if check.expr and not flow.is_unused(check.expr):
         return None

@@ -30,7 +30,7 @@ def judge(check: Check) -> Suspect | Doubt | None:
         suspect = _not_entered(expr, check.name)
     else:
         return None
-    return None if flow.is_expected_to_raise(check.step) else suspect
+    return None if suspect and flow.is_expected_to_raise(check.step) else suspect
 
 
 def _flawed(check: Check, expr: Expr) -> Suspect | Doubt | None:
@@ -49,9 +49,10 @@ def _flawed(check: Check, expr: Expr) -> Suspect | Doubt | None:
     needs = _makes_no_check(subject.unawaited()) if subject else ()
     if needs is None:
         return None
-    if subject and _MAY_THROW.fullmatch(subject.unawaited().method) and _is_bare(expr):
-        return Doubt(expr.node, "there is no matcher, but the subject may throw on a wrong result")
     if _is_bare(expr):
+        if subject and _MAY_THROW.fullmatch(subject.unawaited().method):
+            reason = "there is no matcher, but the subject may throw on a wrong result"
+            return Doubt(expr.node, reason)
         if _is_of_unknown_make(expr.base):
             return Doubt(expr.node, "there is no matcher, but this `expect` may need none")
         origin = expr.base.origin

@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from spirolo.model.rule import Doubt, Rule, Suspect
-from spirolo.model.source import SourceFile
-from spirolo.rules.weak_tests.dead_assertion import (
-    after_raise,
-    handlers,
-    promises,
-    threads,
-    unreached,
-)
+
+if TYPE_CHECKING:
+    from spirolo.model.source import SourceFile
 
 
 def check(file: SourceFile) -> Iterator[Suspect | Doubt]:
-    yield from after_raise.find(file)
-    yield from unreached.find(file)
-    yield from handlers.find(file)
-    yield from threads.find(file)
-    yield from promises.find(file)
+    from spirolo.rules.weak_tests.dead_assertion import (
+        after_raise,
+        handlers,
+        promises,
+        threads,
+        unreached,
+    )
+
+    for finder in (after_raise, unreached, handlers, threads, promises):
+        yield from finder.find(file)
 
 
 RULE = Rule(

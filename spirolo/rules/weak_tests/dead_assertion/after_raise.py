@@ -37,20 +37,17 @@ def find(file: SourceFile) -> Iterator[Suspect | Doubt]:
 
 
 def _guarded_block(raises: Check) -> Block | None:
-    step = raises.step
+    step, subject = raises.step, raises.subject
     if step.kind != "with":
-        arguments = (
-            (arg for link in raises.expr.chain() for arg in link.args) if raises.expr else ()
-        )
-        if any(_A_FAILED_CHECK.search(arg.text) for arg in arguments if arg.shape != "function"):
+        callback = subject.function if subject and raises.style != "pytest" else None
+        if callback is None or callback.kind != "function":
             return None
-        callback = raises.subject.function if raises.style != "pytest" and raises.subject else None
-        return callback.body if callback and callback.kind == "function" else None
-    if (
-        raises.subject is None
-        or "Assertion" in raises.subject.text
-        or "fail" in raises.subject.text
-    ):
+        links = raises.expr.chain() if raises.expr else []
+        wanted = (arg.text for link in links for arg in link.args if arg.shape != "function")
+        return None if any(map(_A_FAILED_CHECK.search, wanted)) else callback.body
+    if subject is None or not any(inner.checks for inner in step.blocks[0].walk()):
+        return None
+    if "Assertion" in subject.text or "fail" in subject.text:
         return None
     # A manager inside `raises` may be what raises, as it exits. A patch does not.
     inner = [value for value in step.values if value.node.start_byte > raises.node.start_byte]
@@ -74,7 +71,7 @@ def _judge(raises: Check, block: Block) -> Suspect | Doubt | None:
     if not all(check.is_real for check in checks) or not _may_raise(act):
         return None
     if not _reads_the_error(raises, trailing[0]):
-        if any(_runs_code(check) for check in checks):
+        if any(map(_runs_code, checks)):
             return None
         if any(_may_raise_by_reading(check, raises, act) for check in checks):
             return Doubt(checks[0].node, "reading the checked value may be what is meant to raise")

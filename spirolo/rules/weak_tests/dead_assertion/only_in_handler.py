@@ -57,12 +57,12 @@ def of_try(step: Step, test: Declaration) -> Suspect | Doubt | None:
     inner = (f for f in step.function.children if f.step in attempt)
     if any(map(flow.can_fail_the_test, attempt)) or any(f.all_checks() for f in inner):
         return None
-    if not attempt or _is_bound_to_raise(attempt):
-        return None
     if any(block.role == "finally" and block.all_checks() for block in rest):
         return None
     check = _check_of_the_error(handlers[0], handlers[0].caught_as)
-    verdict = _unless_guarded(check, step, test, body.steps[0].node) if check else None
+    if check is None or not attempt or _is_bound_to_raise(attempt):
+        return None
+    verdict = _unless_guarded(check, step, test, body.steps[0].node)
     if isinstance(verdict, Suspect) and (helper := flow.first_checking(attempt)):
         # A helper that checks may be what fails the test.
         needs = (*verdict.needs, *map(Not, helper.needs))
@@ -77,10 +77,8 @@ def _is_bound_to_raise(attempt: list[Step]) -> bool:
         return all(part.shape != "name" for step in attempt for part in step.expressions())
     if any(step.kind == "loop" and step.value and step.value.truth for step in attempt):
         return True
-    calls = (part for step in attempt for part in step.expressions() if part.shape == "call")
-    if any(
-        call.base.shape == "name" and _THROWS_EITHER_WAY.fullmatch(call.method) for call in calls
-    ):
+    callees = (call.base for call in flow.calls_in(attempt))
+    if any(c.shape == "name" and _THROWS_EITHER_WAY.fullmatch(c.name) for c in callees):
         return True
     origin = (last and last.base.origin) or ""
     is_provoked = (
@@ -97,8 +95,8 @@ def _is_bound_to_raise(attempt: list[Step]) -> bool:
 
 def _can_fail(helper: Function, depth: int = 2) -> bool:
     """It raises or checks, itself or through another function of the file."""
-    steps = [step for function in helper.descendants() for step in function.steps]
-    called = (call.base.function for call in map(flow.statement_call, steps) if call and depth)
+    steps = flow.steps_within(helper)
+    called = (call.base.function for call in flow.statement_calls(steps) if depth)
     return any(map(flow.can_fail_the_test, steps)) or any(
         _can_fail(function, depth - 1) for function in called if function
     )
@@ -168,11 +166,8 @@ def _unless_guarded(
 def _tolerates_success(step: Step, test: Declaration) -> bool:
     """The title or a comment says that both outcomes are fine, or the attempt is optional."""
     file = step.function.file
-    comments = (
-        *file.comments_near(step.node),
-        *file.comments(step.node.start_byte, step.node.end_byte),
-    )
-    remarks = titles.words(" ".join(map(file.text, comments)))
+    above = map(file.text, file.comments_near(step.node))
+    remarks = titles.words(" ".join([*above, *titles.comments_in(file, step.node)]))
     said = f"{titles.words(test.title)} {titles.words(step.function.preamble)} {remarks}"
     if _TOLERATES_SUCCESS.search(said) or _EXCUSES_THE_ERROR.search(remarks):
         return True
@@ -210,7 +205,7 @@ def _is_a_trial_run(step: Step, test: Declaration) -> bool:
         code = file.source[start:end].decode(errors="replace")
     else:
         code = file.text(function.node).partition(".catch")[0]
-    remarks = map(file.text, file.comments(step.node.start_byte, step.node.end_byte))
+    remarks = titles.comments_in(file, step.node)
     return not _SPEAKS_OF_FAILURE.search(titles.words(" ".join([test.name, code, *remarks])))
 
 
@@ -223,11 +218,9 @@ def _is_error_required(step: Step, test: Declaration) -> bool:
         return True
     later = [s for s in flow.rest_of_the_test(step) if not _is_in_a_handler(s)]
     callbacks = (f for s in later for f in s.function.children if f.step is s)
-    if any(f.all_checks() for f in callbacks if not f.passed_to or f.passed_to.method != "catch"):
+    if any(f.all_checks() for f in callbacks if flow.callback_of(f) != "catch"):
         return True
-    if any(
-        _ENDS_THE_TEST.search(call.method) for call in filter(None, map(flow.statement_call, later))
-    ):
+    if any(_ENDS_THE_TEST.search(call.method) for call in flow.statement_calls(later)):
         return True
     return any(map(flow.can_fail_the_test, later)) or flow.first_checking(later) is not None
 

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 
 from spirolo.model.checks import Check
-from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import Asserts, Needs, Not, SetupRequiresAssertions
@@ -24,6 +23,7 @@ _RUN_IN_PLACE = ("forEach", "act", "step", "waitFor")
 _LIBRARY_CALL = lazy_regex(
     r"\||builtins\.|unittest\.|@testing-library|vitest\||@jest|node:|react\|"
 )
+_OPENING = lazy_regex(rb"await\s|(?P<name>[\w$]+)[.(]")
 _STARTS_A_TASK = ("create_task", "ensure_future")
 _AWAITS_ITS_CALLBACK = lazy_regex(r"stream|cursor|observ|readable|iterat|\$$", re.IGNORECASE)
 _DEFERS = ("then", "catch", "setTimeout", "setImmediate")
@@ -37,18 +37,14 @@ def find(file: SourceFile) -> Iterator[Suspect | Doubt]:
     for function, test in file.functions_in_tests:
         if function.checks and (suspect := _callback(function)):
             yield suspect
-        if _is_part_of_the_test(function, test):
-            calls = (call for step in function.steps for call in _abandoned_calls(step))
+        # Other inner functions, such as a component's effects, start work that the test watches.
+        steps = [s for s in function.steps if s.kind == "expression" and _may_call_a_helper(s)]
+        if steps and (function is test.function or flow.callback_of(function) in _RUN_IN_PLACE):
+            calls = (call for step in steps for call in _abandoned_calls(step))
             yield from filter(None, map(_helper, calls))
     for check in file.checks:
         if check.promise is not None and (suspect := _check(check, check.promise)):
             yield suspect
-
-
-def _is_part_of_the_test(function: Function, test: Declaration) -> bool:
-    """Other inner functions, such as a component's effects, start work that the test watches."""
-    call = function.passed_to
-    return function is test.function or (call is not None and call.method in _RUN_IN_PLACE)
 
 
 def _check(check: Check, needs: Needs) -> Suspect | Doubt | None:
@@ -60,9 +56,7 @@ def _check(check: Check, needs: Needs) -> Suspect | Doubt | None:
         return _hidden_by_all_settled(check)
     if not (flow.is_dropped(expr) or _is_returned_in_vain(expr)):
         return None
-    if _only_waits(check):
-        return None
-    if timing.is_awaited_by_other_means(expr.step.function):
+    if _only_waits(check) or timing.is_awaited_by_other_means(expr.step.function):
         return None
     if check.style == "web" and check.name == "toBeOK":
         return Doubt(expr.node, "a response's status is settled, so this may fail in time")
@@ -93,36 +87,51 @@ def _only_waits(check: Check) -> bool:
 
 def _is_left_in_flight(step: Step) -> bool:
     """It is started inside `act`, to settle while the test goes on. Jest then sees its failure."""
-    call = step.function.passed_to
-    if call is None or call.method != "act":
-        return False
-    return any(part.shape == "await" for s in call.step.following() for part in s.expressions())
+    act = step.function.step if flow.callback_of(step.function) == "act" else None
+    later = act.following() if act else ()
+    return any(part.shape == "await" for s in later for part in s.expressions())
 
 
 def _is_returned_in_vain(expr: Expr) -> bool:
-    step = expr.step
-    call = step.function.passed_to
-    is_returned = step.kind == "return" and step.value is not None and step.value.node == expr.node
-    return is_returned and not step.function.is_async and bool(call and call.method == "forEach")
+    step, function = expr.step, expr.step.function
+    if step.kind != "return" or function.is_async or flow.callback_of(function) != "forEach":
+        return False
+    return step.value is not None and step.value.node == expr.node
+
+
+def _may_call_a_helper(step: Step) -> bool:
+    """A quick look. In JavaScript, most statements open with `await` or with a library's name."""
+    if step.checks:
+        return all(c.style in _MAY_BE_A_HELPER and c.claim == "other" for c in step.checks)
+    file = step.function.file
+    opening = file.language != "python" and _OPENING.match(file.source, step.node.start_byte)
+    if not opening:
+        return True
+    name = (opening["name"] or b"await").decode()
+    binding = file.lookup(name, step)
+    if binding is None:
+        return name in ("require", "import")
+    return binding.kind != "import" or not _LIBRARY_CALL.match(f"{binding.origin}|")
 
 
 def _abandoned_calls(step: Step) -> list[Expr]:
     """The calls whose result or failure this statement throws away."""
-    if step.kind != "expression" or any(
-        c.style not in _MAY_BE_A_HELPER or c.claim != "other" for c in step.checks
-    ):
-        return []
     value = step.value
     call = value.unawaited() if value else None
     if call is None or call.shape != "call":
         return []
-    keeps_errors = call.fields.get("return_exceptions") if call.method == "gather" else None
-    is_last = next(step.following(), None) is None if call.method in _STARTS_A_TASK else False
+    method = call.method
+    keeps_errors = call.fields.get("return_exceptions") if method == "gather" else None
+    is_dropped = call is value
     if (keeps_errors and keeps_errors.truth) or (
-        is_last and call is value and call.method in _STARTS_A_TASK and _is_asyncios(call)
+        is_dropped and method in _STARTS_A_TASK and _is_asyncios(call) and _is_last(step)
     ):
         return [arg for arg in call.args if arg.shape == "call"]
-    return [call] if call is value else []
+    return [call] if is_dropped else []
+
+
+def _is_last(step: Step) -> bool:
+    return next(step.following(), None) is None
 
 
 def _is_asyncios(call: Expr) -> bool:
@@ -157,11 +166,8 @@ def _helper(call: Expr) -> Suspect | Doubt | None:
 
 def _callback(function: Function) -> Suspect | Doubt | None:
     """A callback with checks, whose promise or timer is abandoned."""
-    call = function.passed_to
-    if call is None or call.method not in _MAY_ABANDON:
-        return None
-    check = next((check for check in function.checks if check.is_real), None)
-    if check is None:
+    call = function.passed_to if flow.callback_of(function) in _MAY_ABANDON else None
+    if call is None or (check := flow.first_real(function.checks)) is None:
         return None
     if function.is_async and _is_settled_unseen(call):
         return _hidden_by_all_settled(check)
@@ -173,7 +179,7 @@ def _callback(function: Function) -> Suspect | Doubt | None:
     if any(_reports_itself(f) for f in call.step.function.children if f.step is call.step):
         return None
     if call.method not in _DEFERS:
-        check = next((c for c in function.checks if c.is_real and not timing.runs_at_once(c)), None)
+        check = flow.first_real(c for c in function.checks if not timing.runs_at_once(c))
     if check is None or timing.may_settle_in_time(call):
         return Doubt(call.node, timing.MAY_SETTLE_IN_TIME)
     message = f"nothing waits for `{call.method}`'s callback, so the test can pass without it"
@@ -205,7 +211,7 @@ def _remedy_if_abandoned(call: Expr, callback: Function) -> str | None:
     if method in ("then", "catch") and _ends_unawaited(call):
         return "Await or return the promise."
     if method in ("setTimeout", "setImmediate") and flow.is_dropped(call):
-        is_last = flow.is_test_body(step.function) and next(step.following(), None) is None
+        is_last = flow.is_test_body(step.function) and _is_last(step)
         return "Await the delay in the test, or advance fake timers." if is_last else None
     return None
 
@@ -239,6 +245,6 @@ def _hidden_by_all_settled(check: Check) -> Suspect:
 
 def _reports_itself(function: Function) -> bool:
     """It catches its failures, or signals when it is through."""
-    calls = (flow.statement_call(step) for step in function.steps)
+    calls = flow.statement_calls(function.steps)
     has_handler = any(block.role == "handler" for s in function.steps for block in s.blocks)
-    return has_handler or any(call and _SIGNALS.fullmatch(call.method) for call in calls)
+    return has_handler or any(_SIGNALS.fullmatch(call.method) for call in calls)

@@ -36,13 +36,9 @@ def by_try(step: Step) -> Suspect | None:
     guard = next((inner for inner in caught[-1:] if _is_guard(inner)), None)
     if not (checking or guard) or _is_deliberate(step, handler):
         return None
-    if (
-        checking
-        and not any(inner.checks for inner in caught)
-        and any(s.checks for s in step.following())
-    ):
-        return None  # The helper is only the act, and the test checks what it leaves behind.
     if checking:
+        if not any(inner.checks for inner in caught) and any(s.checks for s in step.following()):
+            return None  # The helper is only the act, and the test checks what it leaves behind.
         needs = (*checking.needs, *_stays_harmless(handler))
         return _lost(checking.node, handler.node, effect)._replace(needs=needs)
     if guard is None or any(block.role == "finally" and block.all_checks() for block in rest):
@@ -54,7 +50,7 @@ def by_try(step: Step) -> Suspect | None:
 
 def _stays_harmless(handler: Block) -> Needs:
     """A warning passes the failure on where warnings are errors."""
-    calls = filter(None, map(flow.statement_call, handler.walk()))
+    calls = flow.statement_calls(handler.walk())
     warns = any(call.base.origin == "warnings.warn" for call in calls)
     return (Not(WarningIsError("UserWarning")),) if warns else ()
 
@@ -63,9 +59,9 @@ def by_suppress(step: Step) -> Suspect | None:
     for manager in step.values:
         if manager.method == "suppress" and manager.base.origin == "contextlib.suppress":
             names = {arg.name for arg in manager.args}
-            checks = [check for check in step.blocks[0].all_checks() if check.is_real]
-            if checks and not names.isdisjoint(_CATCHES_ASSERTIONS) and not step.is_inside("loop"):
-                return _lost(checks[0].node, manager.node, "drops")
+            check = flow.first_real(step.blocks[0].all_checks())
+            if check and not names.isdisjoint(_CATCHES_ASSERTIONS) and not step.is_inside("loop"):
+                return _lost(check.node, manager.node, "drops")
     return None
 
 
@@ -80,10 +76,9 @@ def by_catch(call: Expr, handler: Function) -> Suspect | None:
     callbacks = (
         arg.function for link in call.chain() if link.method == "then" for arg in link.args
     )
-    checks = [check for callback in callbacks if callback for check in callback.checks]
     if flow.ends_by_callback(call.step.function):
         return None
-    check = next((check for check in checks if check.is_real), None)
+    check = flow.first_real(check for then in callbacks if then for check in then.checks)
     return _lost(check.node, handler.node, "drops") if check else None
 
 
@@ -150,26 +145,24 @@ def _is_deliberate(step: Step, handler: Block) -> bool:
     """A retry, a clean-up, a look at the page, or an expected failure that the test requires."""
     if any(block.role == "finally" for block in step.enclosing_blocks()):
         return True
-    if [check.style for check in step.blocks[0].all_checks()] == ["web"] and step.blocks[0].steps[
-        0
-    ].checks:
+    body = step.blocks[0]
+    if [check.style for check in body.all_checks()] == ["web"] and body.steps[0].checks:
         return True
-    inside = [inner for block in step.blocks for inner in block.walk()]
-    retries = any(inner.kind in ("jump", "return") for inner in step.blocks[0].walk())
+    retries = any(inner.kind in ("jump", "return") for inner in body.walk())
     if step.is_inside("loop") and retries:
         return True
     if any(block.role == "else" and block.steps for block in step.blocks):
         return True
     # What the body does after its checks may be seen later: a flag, or a way out.
-    leaves = any(inner.kind == "return" for inner in inside)
+    leaves = any(inner.kind == "return" for inner in step.walk())
     later = [inner for inner in step.following() if flow.can_fail_the_test(inner)]
-    if leaves and any(_is_guard(inner) for inner in later):
+    if leaves and any(map(_is_guard, later)):
         return True
     if later and _effect(handler) == "skips" and _is_a_precondition(step, handler):
         return True
     if _leaves_a_trace(step) or flow.counts_its_checks(step.function):
         return True
-    calls = filter(None, map(flow.statement_call, handler.steps))
+    calls = flow.statement_calls(handler.steps)
     return flow.ends_by_callback(step.function) and not any(map(_ends_the_test_well, calls))
 
 
@@ -217,9 +210,7 @@ def _has_own_handler(inner: Step, outer: Step) -> bool:
 
 
 def _is_caught_by(step: Step, handler: Block) -> bool:
-    """pytest's own failures derive from `BaseException`. A soft check throws nothing,
-    and nor do Jest's snapshots.
-    """
+    """Soft checks and Jest's snapshots throw nothing. pytest's failures are `BaseException`s."""
     if any(check.style == "expect" and "Snapshot" in check.name for check in step.checks):
         return False
     if any(

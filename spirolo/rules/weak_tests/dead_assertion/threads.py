@@ -29,7 +29,7 @@ def find(file: SourceFile) -> Iterator[Suspect]:
             or _filters_warnings(test)
         ):
             continue
-        calls = [part for step in body.steps for part in step.expressions() if part.shape == "call"]
+        calls = flow.calls_in(body.steps)
         called_directly = {call.base.name for call in calls}
         started = {worker: call for call in calls if (worker := _worker(call))}
         for worker, start in started.items():
@@ -44,33 +44,28 @@ def _filters_warnings(test: Declaration) -> bool:
 
 
 def _worker(call: Expr) -> Function | None:
-    """The function that a plain thread runs, or a pool whose results nobody takes.
-
-    `run` starts no thread, and a context manager that is given threads may watch them.
-    """
-    origin, args, whole = call.base.origin, call.args, flow.statement_call(call.step)
-    if origin in ("threading.Thread", "threading.Timer"):
-        target = (
-            call.fields.get("target") or call.fields.get("function") or next(iter(args[1:]), None)
-        )
-        target = None if (whole and whole.method == "run") or call.step.kind == "with" else target
-    else:
-        is_lost = (
-            whole is not None
-            and flow.is_dropped(whole)
-            and (whole.node == call.node or whole.method == "wait")
-        )
-        target = (
-            args[0]
-            if call.receiver
-            and call.method in ("submit", "map")
-            and args
-            and is_lost
-            and _is_a_pool(call.receiver)
-            else None
-        )
+    """The function that the call runs in another thread."""
+    is_a_thread = call.base.origin in ("threading.Thread", "threading.Timer")
+    target = _target_of_a_thread(call) if is_a_thread else _given_to_a_pool(call)
     worker = target.function if target else None
     return worker if worker and not worker.decorator_nodes else None
+
+
+def _target_of_a_thread(thread: Expr) -> Expr | None:
+    """`run` starts no thread, and a context manager that is given threads may watch them."""
+    whole, named = flow.statement_call(thread.step), thread.fields
+    if (whole and whole.method == "run") or thread.step.kind == "with":
+        return None
+    return named.get("target") or named.get("function") or next(iter(thread.args[1:]), None)
+
+
+def _given_to_a_pool(call: Expr) -> Expr | None:
+    """Only if nobody takes its results."""
+    pool = call.receiver if call.method in ("submit", "map") else None
+    whole = flow.statement_call(call.step) if pool and _is_a_pool(pool) else None
+    if whole and flow.is_dropped(whole) and (whole.node == call.node or whole.method == "wait"):
+        return next(iter(call.args), None)
+    return None
 
 
 def _is_a_pool(pool: Expr) -> bool:

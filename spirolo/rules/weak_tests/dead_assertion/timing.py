@@ -23,18 +23,18 @@ _TRACKS_PROMISES = ("waitForAsync", "fakeAsync", "async", "inject")
 _QUEUES_COMMANDS = (b"protractor", b"element(by.", b"selenium-webdriver/testing")
 
 
+@flow.once_a_function
 def is_awaited_by_other_means(function: Function) -> bool:
     """Through `done`, an Angular zone, or WebDriver's queue of commands."""
-    wrappers = (outer.passed_to for outer in function.ancestors())
     return (
         flow.ends_by_callback(function)
-        or any(call and call.method in _TRACKS_PROMISES for call in wrappers)
+        or any(flow.callback_of(outer) in _TRACKS_PROMISES for outer in function.ancestors())
         or function.file.contains(*_QUEUES_COMMANDS)
     )
 
 
 def is_driven_by_hand(step: Step) -> bool:
-    calls = filter(None, map(flow.statement_call, flow.rest_of_the_test(step)))
+    calls = flow.statement_calls(flow.rest_of_the_test(step))
     return any(_DRIVES_PROMISES.match(call.method) for call in calls)
 
 

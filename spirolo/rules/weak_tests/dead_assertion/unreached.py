@@ -16,12 +16,11 @@ _ABOUT_TYPES = r"types?\b|typing|typescript|compil|infer"
 def find(file: SourceFile) -> Iterator[Suspect]:
     exits = (item for kind in _EXITS for item in file.steps_in_tests[kind])
     found = [(_after_exit(step), test) for step, test in exits]
-    inner = (
-        item
-        for item in file.functions_in_tests
-        if item[0].checks and item[0] is not item[1].function
-    )
-    found += [(_never_called(function), test) for function, test in inner]
+    found += [
+        (_never_called(function), test)
+        for function, test in file.functions_in_tests
+        if function.checks and not function.passed_to_node and function is not test.function
+    ]
     for suspect, test in found:
         if suspect and not titles.says(test, _ABOUT_TYPES, with_suites=True):
             yield suspect
@@ -35,7 +34,7 @@ def _after_exit(exit_step: Step) -> Suspect | None:
         return None
     # Code after a skip is dead-skip's to judge.
     steps_before = (*exit_step.earlier[-1:], exit_step)
-    if any(value.text.lower().count("skip") for step in steps_before for value in step.values):
+    if any("skip" in value.text.lower() for step in steps_before for value in step.values):
         return None
     checking = flow.first_checking(inner for step in cutting.later for inner in step.walk())
     if checking is None:
@@ -64,14 +63,12 @@ def _always_leaves(step: Step) -> bool:
 
 def _never_called(function: Function) -> Suspect | None:
     step, file = function.step, function.file
-    if step is None or function.passed_to_node or not _is_abandoned(function, step):
+    if step is None or not _is_abandoned(function, step):
         return None
-    check = next((check for check in function.checks if check.is_real), None)
-    if check is None:
+    check = flow.first_real(function.checks)
+    if check is None or "@ts-expect-error" in file.text(step.node):
         return None
-    if b"@ts-expect-error" in (step.node.text or b"") or file.mentions(
-        "locals", step.function.node
-    ):
+    if file.mentions("locals", step.function.node):
         return None
     name = f"`{function.name}`" if function.name else "the function that holds it"
     return Suspect(

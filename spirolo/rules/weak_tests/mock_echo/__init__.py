@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from spirolo.model.rule import Doubt, Rule, Suspect
-from spirolo.model.source import SourceFile
-from spirolo.rules.weak_tests.mock_echo import verdicts
-from spirolo.rules.weak_tests.mock_echo.screen import Screen
+
+if TYPE_CHECKING:
+    from spirolo.model.source import SourceFile
 
 
 def check(file: SourceFile) -> Iterator[Suspect | Doubt]:
-    screen = Screen(file)
-    for test in file.tests:
-        if screen.may_echo(test) and (verdict := verdicts.judge(test)):
+    from spirolo.rules.weak_tests.mock_echo.screen import Screen
+
+    for test in filter(Screen(file).may_echo, file.tests):
+        from spirolo.rules.weak_tests.mock_echo import verdicts
+
+        if verdict := verdicts.judge(test):
             yield verdict
 
 

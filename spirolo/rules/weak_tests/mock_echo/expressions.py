@@ -80,11 +80,11 @@ def member(trace: Trace, owner: Value, key: str) -> Value:
         or owner.members.get(key)
     ):
         return known
-    if owner.calls and (key in library.CALL_COUNTS or key in library.CALL_RECORDS):
+    is_record = key in library.CALL_COUNTS or key in library.CALL_RECORDS
+    if owner.calls and is_record:
         return readings.call_record(owner, key)
     if owner.kind in ("foreign", "mock"):
         is_made_up = owner.kind == "mock" and trace.is_python and key != "__class__"
-        is_record = key in library.CALL_COUNTS or key in library.CALL_RECORDS
         made = Value("mock" if is_made_up and not is_record else "foreign", owner.source)
         made.is_exposed = owner.is_exposed
         return made if is_record else owner.members.setdefault(key, made)
@@ -192,10 +192,10 @@ def _assign(trace: Trace, expr: Expr) -> Value:
 
 
 def _destructured(trace: Trace, binding: Binding, value: Value) -> Value:
-    if binding.value_node is None and value.kind == "foreign":
-        return Value("foreign")
     if binding.value_node is None:
-        raise NotAnEchoError
+        if value.kind != "foreign":
+            raise NotAnEchoError
+        return Value("foreign")
     for key in binding.path:
         value = member(trace, value, key)
     return value
@@ -229,10 +229,9 @@ def _set_member(trace: Trace, target: Expr, value: Value, written: Expr) -> None
         owner.store(key, value)
         if owner.kind == "foreign":
             patches.expose(trace, owner)
-    elif value.kind == "mock" and mocking.mock_made_by(mocking.unconfigured(written)):
-        patches.install(trace, owner, key, value)
     elif value.kind == "mock":
-        trace.doubt = f"a setter may stand between `{target.brief}` and the mock assigned to it"
+        if not mocking.mock_made_by(mocking.unconfigured(written)):
+            trace.doubt = f"a setter may stand between `{target.brief}` and the mock assigned to it"
         patches.install(trace, owner, key, value)
     else:
         trace.run_project_code(target, [value])

@@ -75,7 +75,7 @@ CALL_RECORDS = _names(
     "called calledOnce calledTwice notCalled call_args call_args_list await_args mock"
 )
 
-# All that a test which only reads its own literals may have before a bracket.
+# For the screen: the words before a bracket that call no project code.
 CHECK_NAMES = (
     VALUE_MATCHERS
     | THROW_MATCHERS

@@ -104,11 +104,14 @@ def _mocked_exports(trace: Trace, specifier: str) -> dict[str, Value]:
     exports = made.members if made.kind == "record" else {}
     for holder in list(made.contents()):
         for key, value in list(holder.members.items()):
-            # Set-up elsewhere in the file may point the mock at the real code.
-            is_reprogrammed = re.search(_REPROGRAMMED % re.escape(key.encode()), file.source)
-            if value.kind == "function" or (value.kind == "mock" and is_reprogrammed):
+            if value.kind == "function" or (value.kind == "mock" and _is_reprogrammed(key, file)):
                 holder.members[key] = Value("foreign", value.source)
             holder.members[key].stands_in = True
     patches.expose(trace, made)
     trace.uses_outer_values = True
     return exports
+
+
+def _is_reprogrammed(name: str, file: SourceFile) -> bool:
+    """Set-up elsewhere in the file may point the mock at the real code."""
+    return re.search(_REPROGRAMMED % re.escape(name.encode()), file.source) is not None

@@ -75,8 +75,9 @@ def call_record(mock: Value, key: str) -> Value:
 def _judge(trace: Trace, check: Check) -> None:
     call, subject = check.expr, check.subject
     if call is None:
-        _require(subject is not None)
-        _judge_values(trace, "ok", [subject] if subject else [], is_negated=False)
+        if subject is None:
+            raise NotAnEchoError
+        _judge_values(trace, "ok", [subject], is_negated=False)
         return
     links = call.chain()
     words = {link.name for link in links}

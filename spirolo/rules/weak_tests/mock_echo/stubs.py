@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
 from spirolo.rules import flow
 from spirolo.rules.weak_tests.mock_echo import expressions, patches
-from spirolo.rules.weak_tests.mock_echo.values import NotAnEchoError, Outcome, Value, listed
+from spirolo.rules.weak_tests.mock_echo.values import Action, NotAnEchoError, Outcome, Value, listed
 
 if TYPE_CHECKING:
     from spirolo.rules.weak_tests.mock_echo.trace import Trace
 
-_JEST_ACTIONS: dict[str, Literal["return", "throw", "run"]] = {
+_JEST_ACTIONS: dict[str, Action] = {
     "mockReturnValue": "return",
     "mockResolvedValue": "return",
     "mockRejectedValue": "throw",
     "mockImplementation": "run",
 }
-_SINON_ACTIONS: dict[str, Literal["return", "throw", "run"]] = {
+_SINON_ACTIONS: dict[str, Action] = {
     "returns": "return",
     "resolves": "return",
     "rejects": "throw",

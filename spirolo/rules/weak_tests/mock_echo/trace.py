@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
@@ -23,7 +24,7 @@ _STEP_LIMIT = 400
 _DEPTH_LIMIT = 4
 
 
-class MockCall(NamedTuple):
+class MockCall(Struct, frozen=True):
     expr: Expr
     is_by_real_name: bool
     mock: Value
@@ -139,11 +140,8 @@ class Trace:
         if function.parameters and re.search(rb"\*|\.\.\.", function.parameters.text or b""):
             for value in args:
                 value.hand_over()
-            self._forget_parameters(function)
-
-    def _forget_parameters(self, function: Function) -> None:
-        for binding in (function.body.bindings or {}).values():
-            self.names.pop(binding, None)
+            for parameter in (function.body.bindings or {}).values():
+                self.names.pop(parameter, None)
 
     def _run_block(self, block: Block) -> Value | None:
         """Gives what the block returns, if it may."""

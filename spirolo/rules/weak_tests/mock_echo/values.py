@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from spirolo.model.expressions import Expr
 
 ValueKind = Literal["scalar", "record", "list", "mock", "function", "computed", "foreign"]
 """`computed` is worked out from the test's own values. `foreign` may come from the project."""
+Action = Literal["return", "throw", "run"]
 
 
 class NotAnEchoError(Exception):
     """The test runs or checks something that it did not put in itself."""
 
 
-class Outcome(NamedTuple):
+class Outcome(Struct, frozen=True):
     """What a mock is told to do when it is called."""
 
-    action: Literal["return", "throw", "run"]
+    action: Action
     value: Value
 
 

@@ -19,7 +19,7 @@ _MAY_CHECK = lazy_regex(r"\b(assert|expect|check|verify|validate|ensure|should|m
 def judge(test: Declaration) -> Suspect | Doubt | None:
     body = test.function
     checks = body.all_checks() if body else []
-    if body is None or not checks:
+    if body is None or not checks or intent.is_about_the_tools(test):
         return None
     trace = Trace(body, checks)
     try:
@@ -29,7 +29,7 @@ def judge(test: Declaration) -> Suspect | Doubt | None:
     reading = [
         check for check in checks if check.is_real and (trace.mock_calls or _reads_a_name(check))
     ]
-    if not reading or intent.is_about_the_tools(test) or intent.is_about_a_spec(test, body.file):
+    if not reading or intent.is_about_a_spec(test, body.file):
         return None
     first = min(reading, key=lambda check: check.node.start_byte)
     suspect = (_of_mocks if trace.mock_calls else _of_literals)(trace, test, first)

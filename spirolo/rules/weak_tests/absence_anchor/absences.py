@@ -7,8 +7,9 @@ import re
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
+from spirolo.rules import flow
 
-THROWING_QUERY = lazy_regex(r"(get|find)(All)?By[A-Z]\w+")
+_THROWING_QUERY = lazy_regex(r"(get|find)(All)?By[A-Z]\w+")
 _ONE_OR_NULL = lazy_regex(r"queryBy[A-Z]\w+|querySelector|getElementById")
 _ALL = lazy_regex(r"queryAllBy[A-Z]\w+|querySelectorAll|getElementsBy\w+|findAll(Components)?")
 LOCATOR = lazy_regex(r"locator|getBy[A-Z]\w+|first|last|nth|filter")
@@ -24,8 +25,7 @@ _CONTAINS = frozenset({"toContain", "toMatch", "contain", "include", "toHaveText
 
 def needs_judging(check: Check) -> bool:
     """A wait asks only what its callback does, and so does a query that is meant to throw."""
-    holder = check.step.function.passed_to if check.style == "query" else None
-    is_a_subject = holder is not None and holder.method == "expect"
+    is_a_subject = check.style == "query" and flow.callback_of(check.step.function) == "expect"
     return check.style != "wait" and check.claim != "counts" and not is_a_subject
 
 
@@ -59,8 +59,7 @@ def query_of(check: Check) -> Expr | None:
 def _looked_through(expr: Expr) -> Expr:
     """Past names, and past a helper that only returns a query."""
     expr = expr.unawaited().resolved().unawaited()
-    helper = expr.base.function if expr.shape == "call" else None
-    return (helper and _returned(expr.base)) or expr
+    return (_returned(expr.base) if expr.shape == "call" else None) or expr
 
 
 def _returned(callable_: Expr) -> Expr | None:
@@ -105,7 +104,7 @@ def _wants_any_miss(check: Expr, thrower: Expr) -> bool:
 
 def _throwing_query(thrower: Expr) -> Expr | None:
     query = _returned(thrower) if thrower.shape == "function" else None
-    return query if query and _asks_the_root(query, THROWING_QUERY) else None
+    return query if query and _asks_the_root(query, _THROWING_QUERY) else None
 
 
 def _asks_the_root(call: Expr, method: re.Pattern[str]) -> bool:

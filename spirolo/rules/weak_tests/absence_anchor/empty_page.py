@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
-from spirolo.model.source import SourceFile, once_a_file
 from spirolo.model.statements import Function, Step
 from spirolo.rules import flow
 from spirolo.rules.weak_tests.absence_anchor import absences
@@ -135,20 +134,17 @@ class Run:
 
 
 def _hooks(suites: Iterable[Function | None], names: frozenset[str]) -> Iterator[Function]:
-    for suite in filter(None, suites):
-        for call in _hook_calls(suite.file).get(suite, ()):
-            if call.method in names:
-                yield from filter(None, (arg.function for arg in call.args))
+    calls = (call for suite in suites if suite for call in _hook_calls(suite))
+    return filter(None, (arg.function for c in calls if c.method in names for arg in c.args))
 
 
-@once_a_file
-def _hook_calls(file: SourceFile) -> dict[Function, list[Expr]]:
-    calls: dict[Function, list[Expr]] = {}
-    for step in (step for function in file.functions for step in function.steps):
-        text = file.source[step.node.start_byte : step.node.start_byte + 16]
-        if (b"before" in text or b"after" in text) and (call := flow.statement_call(step)):
-            calls.setdefault(step.function, []).append(call)
-    return calls
+@flow.once_a_function
+def _hook_calls(suite: Function) -> list[Expr]:
+    """Those that may declare a hook."""
+    source = suite.file.source
+    openings = ((s, source[s.node.start_byte : s.node.start_byte + 16]) for s in suite.steps)
+    steps = (step for step, text in openings if b"before" in text or b"after" in text)
+    return list(flow.statement_calls(steps))
 
 
 def _tags(value: Expr) -> Iterator[Expr]:

@@ -1,18 +1,10 @@
-"""What one file tells: its tests that only check absences, and what its helpers do."""
+"""What one file tells the survey."""
 
 from __future__ import annotations
 
 from msgspec import Struct
 
-from spirolo.model.declarations import Declaration
 from spirolo.model.records import Span
-from spirolo.model.source import SourceFile
-from spirolo.model.statements import Function
-from spirolo.rules.weak_tests.absence_anchor import absences, intent
-from spirolo.rules.weak_tests.absence_anchor.empty_page import Run
-
-RULE_ID = "absence-anchor"
-_SIGNS_OF_UI = (b"ender", b"ount(", b"page.", b"ByT", b"ByR", b"ByL", b"querySelector")
 
 
 class Effects(Struct, frozen=True, array_like=True):
@@ -38,49 +30,3 @@ class Unanchored(Struct, frozen=True, array_like=True):
 class Facts(Struct, frozen=True, array_like=True):
     tests: list[Unanchored]
     helpers: dict[str, Effects]
-
-
-def gather(file: SourceFile) -> Facts | None:
-    is_parsed = file.options.is_test_file or file.options.is_test_support
-    if not is_parsed or not file.contains(*_SIGNS_OF_UI):
-        return None
-    if not file.tests:
-        bindings = (file.module.body.bindings or {}).items()
-        named = ((name, b.function or (b.value and b.value.function)) for name, b in bindings)
-        return Facts([], {name: _helper(function) for name, function in named if function})
-    tests = [found for test in file.tests if (found := _unanchored(test))]
-    return Facts(tests, {}) if tests else None
-
-
-def _helper(function: Function) -> Effects:
-    run = Run()
-    run.function(function)
-    return _effects(run)
-
-
-def _effects(run: Run) -> Effects:
-    return Effects(run.is_anchored, run.renders, run.unknown, list(dict.fromkeys(run.helpers)))
-
-
-def _unanchored(test: Declaration) -> Unanchored | None:
-    body = test.function
-    if body is None or test.node.has_error:
-        return None
-    checks = list(filter(absences.needs_judging, body.all_checks()))
-    if not checks or not all(map(absences.is_negative, checks)):
-        return None
-    if body.file.source.find(b"fireEvent.", test.node.start_byte, test.node.end_byte) >= 0:
-        return None
-    queries = [query for check in checks if (query := absences.query_of(check))]
-    if len(queries) < len(checks):
-        return None
-    run = Run(queries)
-    run.test(test, body)
-    if run.is_anchored or intent.is_about_nothing(test, run.components, queries[0]):
-        return None
-    waits = any(check.style == "wait" for check in body.checks) and all(
-        (call := check.step.function.passed_to) and call.method == "waitFor" for check in checks
-    )
-    components = [origin for component in run.components if (origin := component.origin)]
-    span = body.file.span(checks[0].node)
-    return Unanchored(test.name, span, queries[0].brief, waits, _effects(run), components)

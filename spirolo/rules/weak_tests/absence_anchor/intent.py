@@ -42,10 +42,10 @@ _PARTS_OF_ANY_NAME = frozenset({"provider", "wrapper", "component", "container",
 
 
 def is_about_nothing(test: Declaration, components: list[Expr], absent: Expr) -> bool:
-    file, start, end = absent.step.function.file, test.node.start_byte, test.node.end_byte
-    if titles.says(test, _NOTHING) or _SWITCHED_OFF.search(file.source, start, end):
+    file = absent.step.function.file
+    if titles.says(test, _NOTHING) or _SWITCHED_OFF.search(file.source, *test.node.byte_range):
         return True
-    if any(_REMARK.search(file.text(comment)) for comment in file.comments(start, end)):
+    if any(map(_REMARK.search, titles.comments_in(file, test.node))):
         return True
     if len(absent.args) == 1 and _MATCHES_ANYTHING.fullmatch(absent.args[0].text):
         return True

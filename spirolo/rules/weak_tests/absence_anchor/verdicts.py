@@ -11,8 +11,8 @@ from spirolo.project import layout
 from spirolo.project.files import folder_of
 from spirolo.project.survey import Survey
 from spirolo.project.symbols import Found
-from spirolo.rules.weak_tests.absence_anchor import intent
-from spirolo.rules.weak_tests.absence_anchor.facts import RULE_ID, Effects, Facts, Unanchored
+from spirolo.rules.weak_tests.absence_anchor import ID, intent
+from spirolo.rules.weak_tests.absence_anchor.facts import Effects, Facts, Unanchored
 
 _GIVES_NOTHING = lazy_regex(
     r"\breturn\s*\(?\s*(null\b|<>\s*</>|<(div|(React\.)?Fragment)\s*/>)"
@@ -27,9 +27,8 @@ _RENDERER = lazy_regex(r"\|\.?(render|mount|shallowMount)$")
 _SUFFIXES = (".tsx", ".jsx", ".js", ".vue")
 
 
-def survey(survey: Survey) -> Iterator[Surveyed]:
-    paths = (path for path in survey.running if not path.endswith(".py"))
-    for path, facts in survey.each_with_facts(RULE_ID, Facts, paths):
+def on(survey: Survey, paths: list[str]) -> Iterator[Surveyed]:
+    for path, facts in survey.each_with_facts(ID, Facts, paths):
         for test in facts.tests:
             if test.test in survey.running[path] and (verdict := _judge(survey, path, test)):
                 yield verdict
@@ -85,7 +84,7 @@ def _with_helpers(
             yield Effects(False, False, origin.rpartition("|")[2], [])
         elif isinstance(helper, Found) and (helper.path, helper.name) not in seen:
             seen.add((helper.path, helper.name))
-            facts = survey.facts(RULE_ID, Facts, helper.path)
+            facts = survey.facts(ID, Facts, helper.path)
             if facts and (inner := facts.helpers.get(helper.name)):
                 yield from _with_helpers(survey, helper.path, inner, seen)
 

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from typing import Annotated
-
-from msgspec import Meta, Struct
 
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import DeclaredTest, Language
@@ -15,11 +13,10 @@ from spirolo.project.javascript_loads import stem_of
 from spirolo.project.survey import Survey
 from spirolo.project.symbols import Outside
 from spirolo.rules.titles import words
+from spirolo.rules.weak_tests.data_layer_mock import ID, KIND, Options
 from spirolo.rules.weak_tests.data_layer_mock.clients import Layer, claimed_layers, layer_of
 from spirolo.rules.weak_tests.data_layer_mock.facts import Facts, Lines, Replacement
 
-ID = "data-layer-mock"
-KIND = "replaced-client"
 _PLACED = lazy_regex(
     r"(?:^|(?:tests?|specs?|__tests__)/)(?:_*|(?:api|db|database)[-_])integration_*/"
     r"|integration[-_]?tests?[/.]"
@@ -31,45 +28,40 @@ _ANOTHER_SERVICE = lazy_regex(r"\b(web ?hook|web ?socket|smtp|imap|grpc|emulator
 _OWNS_UP = lazy_regex(r"\b(mock|stub|fake|offline|without (a |the )?(db|database|network))")
 
 
-class Options(Struct, frozen=True, forbid_unknown_fields=True, rename="camel"):
-    modules: Annotated[
-        tuple[str, ...],
-        Meta(
-            description="More clients: packages and dotted Python names, or patterns of "
-            "JavaScript files as in .gitignore.",
-            extra={"globs": True},
-        ),
-    ] = ()
-    scope: Annotated[
-        tuple[str, ...],
-        Meta(
-            description="More files that hold integration tests, as patterns as in .gitignore.",
-            extra={"globs": True},
-        ),
-    ] = ()
-
-
-def survey(survey: Survey) -> Iterator[Defect | Unsure]:
+def on(survey: Survey, paths: list[str]) -> Iterator[Defect | Unsure]:
     options = survey.options(ID, Options)
     is_in_scope = survey.given.matcher(options.scope)
     judge = _Judge(survey, options.modules, survey.given.matcher(options.modules))
-    for path, facts in survey.each_with_facts(ID, Facts, sorted(survey.running)):
-        is_placed = is_in_scope(path) or (
-            _PLACED.search(path) and not _PLACED_OTHERWISE.search(path)
-        )
+    for path, facts in survey.each_with_facts(ID, Facts, paths):
+        is_placed = is_in_scope(path) or _is_placed(path)
         if is_placed or facts.marked:
-            tests = [
-                test
-                for test in survey.scans[path].tests
-                if test.name in survey.running[path] and (is_placed or _holds(facts.marked, test))
-            ]
+            running = (
+                test for test in survey.scans[path].tests if test.name in survey.running[path]
+            )
+            tests = sorted(running, key=_line)
+            tests = tests if is_placed else _declared_in(facts.marked, tests)
             for replacement in facts.replacements:
-                if reached := [test for test in tests if _holds(replacement.reach, test)]:
+                if reached := _declared_in(replacement.reach, tests):
                     yield from judge.verdict(path, replacement, reached)
 
 
-def _holds(ranges: Iterable[Lines], test: DeclaredTest) -> bool:
-    return any(first <= test.line <= last for first, last in ranges)
+def _is_placed(path: str) -> bool:
+    return "int" in path and bool(_PLACED.search(path)) and not _PLACED_OTHERWISE.search(path)
+
+
+def _declared_in(ranges: Iterable[Lines], tests: list[DeclaredTest]) -> list[DeclaredTest]:
+    """The tests are in the order of their lines. The ranges may overlap."""
+    found: list[DeclaredTest] = []
+    end = 0
+    for first, last in sorted(ranges):
+        start = bisect_left(tests, first, end, key=_line)
+        end = bisect_right(tests, last, start, key=_line)
+        found += tests[start:end]
+    return found
+
+
+def _line(test: DeclaredTest) -> int:
+    return test.line
 
 
 class _Judge:
@@ -88,10 +80,12 @@ class _Judge:
         is_listed = self._is_listed(names, path)
         layers = (layer_of(name, is_python=language == "python") for name in names)
         layer: Layer | None = next(filter(None, layers), None)
+        if not (layer or is_listed):
+            return
         file_name = path.rpartition("/")[2]
         titles = [words(f"{file_name} {test.name}") for test in tests]
         titles = [title for title in titles if not _OWNS_UP.search(title)]
-        if not titles or not (layer or is_listed):
+        if not titles:
             return
         # An outside service is often mocked so that the rest can be integrated.
         claimed = claimed_layers(" ".join(titles))

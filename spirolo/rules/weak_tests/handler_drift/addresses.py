@@ -13,9 +13,6 @@ from spirolo.rules.weak_tests.handler_drift.urls import ANY, ONE, with_parameter
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-IMPORTED = lazy_regex("\2([^\2\3]*)\3")
-"""Stands in a spelling for a constant of another file, and holds its origin."""
-
 _DEPTH_LIMIT = 12
 _MAY_HOLD_SLASHES = lazy_regex(
     r"path|ur[li]|endpoint|route|prefix|suffix|base|resource|root|api|host", re.IGNORECASE
@@ -110,7 +107,7 @@ def _binders(name: Expr, scope: Node) -> list[Node]:
 
 def _imported(expr: Expr) -> str:
     origin = expr.origin
-    return f"\2{origin}\3" if origin and "(" not in origin and origin[0] not in "|" else ANY
+    return f"\2{origin}\3" if origin and "(" not in origin and origin[0] != "|" else ANY
 
 
 def _template(node: Node, whole: Expr, depth: int) -> str:

@@ -3,34 +3,30 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import Language
 from spirolo.project import layout
 from spirolo.project.survey import Survey
 from spirolo.project.text_search import TextSearch
-from spirolo.rules.weak_tests.handler_drift import urls
-from spirolo.rules.weak_tests.handler_drift.addresses import IMPORTED
-from spirolo.rules.weak_tests.handler_drift.facts import CLIENT_SIGNS, ID, Call, Facts
-from spirolo.rules.weak_tests.handler_drift.urls import ANY, Url
+from spirolo.rules.weak_tests.handler_drift import ID, lines, urls
+from spirolo.rules.weak_tests.handler_drift.facts import CLIENT_SIGNS, Call, Facts
+from spirolo.rules.weak_tests.handler_drift.urls import ANY, IMPORTED, Url
 
 _SUFFIXES = {"python": (".py",), "javascript": (*layout.JAVASCRIPT_SUFFIXES, ".vue", ".svelte")}
 _HOP_LIMIT = 4
 _LISTED_URL = lazy_regex(r"""(?:^|[\s"'`])((?:https?:/|\$?\{[\w.]+\})?/[\w{][^\s"'`,]*)""")
 _SEGMENT = lazy_regex(r"/([\w.~-]+)")
-_BY_CONSTANT = lazy_regex(r"(?:fetch|\.(?:get|post|put|patch|delete))\(\s*[A-Z_]{3,}[,)]")
+_GAP = r"(?:\s|(?:#|//).*)*+"
+_BY_CONSTANT = lazy_regex(
+    rf"(?:fetch|\.(?:get|post|put|patch|delete))\({_GAP}[A-Z_]{{3,}}{_GAP}[,)]"
+)
 _PIECE = lazy_regex(r"""[^\s"'`]+""")
 _FILE_PATHS = ("./", "../", "@/", "~/")
-_COMMENT = lazy_regex(r"\s*(#|//|/?\*)")
-_MEMBER_OF_A_TYPE = lazy_regex(r"""\s*\w+\??: ["'][^"']*["'];\s*$""")
-_OPENS_A_SCOPE = lazy_regex(r"(\s*)(?:async )?(def|class) \w+[(:\[]")
-_IMPORT = lazy_regex(
-    r"^[ \t]*(?:from \S+ import (?:\([^)]*\)|.*)|(?:import|export) [^;()=]*? from .*|import .*)",
-    re.MULTILINE,
-)
 _MOVES_A_BASE = lazy_regex(
     r"(?:patch|setattr|mock)[\w.]*\(\s*[^()]*?(?:url|base|config|constants|host|root|api|prefix)"
     r"|\.\w*(?:url|base|prefix)\w* = ",
@@ -41,14 +37,14 @@ _DEFINITION = lazy_regex(
 )
 
 
-class Request(NamedTuple):
+class Request(Struct, frozen=True):
     path: str
     line: int
     method: str | None
     url: Url
 
 
-class Stub(NamedTuple):
+class Stub(Struct, frozen=True):
     path: str
     call: Call
     url: Url
@@ -100,7 +96,7 @@ class Code:
         """A string that may be a piece of the stub's URL, and is in no call that misses it."""
         texts = {stub.path: self._files.text(stub.path), **self._texts_with(word)}
         in_a_path = re.compile(rf"""(?<!\[)["'`/]{re.escape(word)}(?![\w. -]|["']:)""", re.I)
-        for path, number, line in _lines_with(in_a_path, texts):
+        for path, number, line in lines.matching(in_a_path, texts):
             pieces = (p for p in _PIECE.findall(line) if word in p.lower())
             strings = (urls.with_parameters(p) for p in pieces if not p.startswith(_FILE_PATHS))
             if any(map(stub.url.may_hold, strings)):
@@ -127,10 +123,10 @@ class Code:
         indent, name = definition.group(1, 2)
         texts = {path: text} if indent else {path: text, **dict(self._search.holding(name))}
         read = re.compile(rf"\b{name}\b(?!(: \w+)? = )")
-        scope = _function_around(number, text) if indent and path.endswith(".py") else None
+        scope = lines.function_around(number, text) if indent and path.endswith(".py") else None
         return [
             use
-            for reader in _lines_with(read, texts)
+            for reader in lines.matching(read, texts)
             if scope is None or reader[1] in scope
             for use in self._uses(*reader, texts[reader[0]], hops + 1)
         ]
@@ -155,7 +151,7 @@ class Code:
             Request(path, number, None, urls.parse(ANY + text if text[0] == "/" else text))
             for path in self._url_sources
             for number, line in enumerate(self._files.text(path).split("\n"), 1)
-            if not _COMMENT.match(line)
+            if not lines.COMMENT.match(line)
             for written in _LISTED_URL.findall(line)
             if (text := urls.with_parameters(written.rstrip(":")))
         ]
@@ -174,33 +170,3 @@ class Code:
         if not path.endswith(_SUFFIXES[self._language]):
             return False
         return not self._survey.project.scan_options(path).is_test_file
-
-
-def _function_around(number: int, text: str) -> range | None:
-    """The lines of the Python function to which a name that is set on this line is local."""
-    if "global " in text or "nonlocal " in text:
-        return None
-    lines = text.split("\n")
-    depth = len(lines[number - 1]) - len(lines[number - 1].lstrip())
-    heads = [(n, head) for n, line in enumerate(lines, 1) if (head := _OPENS_A_SCOPE.match(line))]
-    around = [(n, head) for n, head in heads if n < number and len(head[1]) < depth]
-    if not around or around[-1][1][2] != "def":
-        return None
-    first, own = around[-1]
-    between = (line for line in lines[first : number - 1] if line.strip()[:1] not in ("", ")", "#"))
-    if not all(line.startswith(f"{own[1]} ") for line in between):  # The function has ended.
-        return None
-    later = (n for n, head in heads if n > number and len(head[1]) <= len(own[1]))
-    return range(first, next(later, len(lines) + 1))
-
-
-def _lines_with(pattern: re.Pattern[str], texts: dict[str, str]) -> Iterator[tuple[str, int, str]]:
-    """But for comments, imports and types."""
-    for path, text in texts.items():
-        if pattern.search(text):
-            code = _IMPORT.sub(lambda match: "\n" * match[0].count("\n"), text)
-            for number, line in enumerate(code.split("\n"), 1):
-                if pattern.search(line) and not (
-                    _COMMENT.match(line) or _MEMBER_OF_A_TYPE.match(line)
-                ):
-                    yield path, number, line

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from spirolo.model.patterns import lazy_regex
 
@@ -12,13 +13,15 @@ ANY = "\0"
 """Unknown text, which may hold slashes."""
 ONE = "\1"
 """Unknown text within one segment."""
+IMPORTED = lazy_regex("\2([^\2\3]*)\3")
+"""Stands in a spelling for a constant of another file, and holds its origin."""
 
 _PARAMETER = lazy_regex(r"\$?\{[^{}]*\}|<[^<>]*>|%[sd]|(?<=/):[A-Za-z_]\w*")
 _PREFIX = lazy_regex(r"api|rest|v\d[\w.]*|\d+\.\d+")
 _SCHEME = lazy_regex(rf"^([a-z{ANY}{ONE}]+:)?//")
 
 
-class Url(NamedTuple):
+class Url(Struct, frozen=True):
     """Without scheme, port, query, case and closing slash, so that these never make a finding."""
 
     segments: tuple[str, ...]
@@ -26,12 +29,12 @@ class Url(NamedTuple):
 
     @property
     def host(self) -> str | None:
-        return self.segments[0] if is_known(self.segments[0]) else None
+        return self.segments[0] if _is_known(self.segments[0]) else None
 
     @property
     def words(self) -> list[str]:
         """The known segments of the path."""
-        return [segment for segment in self.segments[1:] if is_known(segment)]
+        return [segment for segment in self.segments[1:] if _is_known(segment)]
 
     @property
     def stems(self) -> set[str]:
@@ -91,7 +94,7 @@ def parse(text: str) -> Url:
     return Url(tuple(segments) or (ANY,))
 
 
-def is_known(segment: str) -> bool:
+def _is_known(segment: str) -> bool:
     return ANY not in segment and ONE not in segment
 
 
@@ -105,7 +108,7 @@ def shared_word(stub: Url, request: Url) -> str | None:
     pairs = list(zip(ours, theirs, strict=True))
     if not pairs or pairs[0][0] != pairs[0][1]:
         return None
-    return next((a for a, b in reversed(pairs) if a == b and is_known(a)), None)
+    return next((a for a, b in reversed(pairs) if a == b and _is_known(a)), None)
 
 
 @lru_cache(maxsize=4096)

@@ -4,69 +4,33 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Annotated
-
-from msgspec import Meta, Struct
 
 from spirolo.model.analysis import Related
-from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import Language
 from spirolo.model.rule import Defect, Seen, Surveyed, Unsure
-from spirolo.project import layout
 from spirolo.project.survey import Survey
-from spirolo.project.text_search import TextSearch
+from spirolo.rules.weak_tests.handler_drift import ID, KIND, Options
 from spirolo.rules.weak_tests.handler_drift.code import Code, Request, Stub
-from spirolo.rules.weak_tests.handler_drift.facts import ID, STUB_SIGNS, Call, Facts
+from spirolo.rules.weak_tests.handler_drift.facts import Call
 from spirolo.rules.weak_tests.handler_drift.urls import Url, shared_word
 
-KIND = "near-miss"
-_MAY_HOLD_SHARED_STUBS = lazy_regex(
-    r"(?:mocks?|msw)/|testing/.*\.[jt]s$|andlers\.[jt]s$|conftest\.py$"
-)
 
-
-class Options(Struct, frozen=True, forbid_unknown_fields=True, rename="camel"):
-    url_sources: Annotated[
-        tuple[str, ...],
-        Meta(
-            description="Files whose every URL or path the code may request, such as a table of "
-            "endpoints or an OpenAPI document, as patterns as in .gitignore.",
-            extra={"globs": True},
-        ),
-    ] = ()
-
-
-def survey(survey: Survey) -> Iterator[Surveyed]:
+def on(survey: Survey, language: Language, calls: list[tuple[str, Call]]) -> Iterator[Surveyed]:
     globs = survey.options(ID, Options).url_sources
-    for language, calls in _stub_calls(survey).items():
-        code = Code(survey, language, survey.given.matcher(globs) if globs else None)
-        stubs = [Stub(path, call, code.url_of(call, path)) for path, call in calls]
-        words = {part for stub in stubs for part in stub.url.endpoint}
-        requests = code.requests_with(words) if any(stub.url.words for stub in stubs) else []
-        for path, amount in Counter(stub.path for stub in stubs).items():
-            yield Seen(language, path, amount)
-        for stub in stubs:
-            verdict = _verdict(stub, stubs, requests, code)
-            if isinstance(verdict, Request):
-                yield _defect(language, stub, verdict)
-            elif verdict:
-                line = stub.call.span.line
-                name = f"{_named(stub.call.method, stub.url)} (line {line})"
-                yield Unsure(language, stub.path, line, name, verdict)
-
-
-def _stub_calls(survey: Survey) -> dict[Language, list[tuple[str, Call]]]:
-    files = survey.project.files
-    search = TextSearch(files, lambda p: _MAY_HOLD_SHARED_STUBS.search(p) and layout.language_of(p))
-    signs = (sign.decode() for signs in STUB_SIGNS.values() for sign in signs)
-    shared = {path for sign in signs for path, _ in search.holding(sign)}
-    paths = {*survey.test_files, *(path for path in shared if not layout.is_sample(path, files))}
-    found: dict[Language, list[tuple[str, Call]]] = {}
-    for path, facts in survey.each_with_facts(ID, Facts, sorted(paths)):
-        for call in facts.stubs:
-            if call.test is None or call.test in survey.running.get(path, ()):
-                found.setdefault(layout.language_of(path) or "python", []).append((path, call))
-    return found
+    code = Code(survey, language, survey.given.matcher(globs) if globs else None)
+    stubs = [Stub(path, call, code.url_of(call, path)) for path, call in calls]
+    words = {part for stub in stubs for part in stub.url.endpoint}
+    requests = code.requests_with(words) if any(stub.url.words for stub in stubs) else []
+    for path, amount in Counter(stub.path for stub in stubs).items():
+        yield Seen(language, path, amount)
+    for stub in stubs:
+        verdict = _verdict(stub, stubs, requests, code)
+        if isinstance(verdict, Request):
+            yield _defect(language, stub, verdict)
+        elif verdict:
+            line = stub.call.span.line
+            name = f"{_named(stub.call.method, stub.url)} (line {line})"
+            yield Unsure(language, stub.path, line, name, verdict)
 
 
 def _verdict(

@@ -24,11 +24,11 @@ def lazy_regex(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
     return cast("re.Pattern[AnyStr]", _Deferred(pattern, flags))
 
 
-_COMMENT_IN_A_CALL = lazy_regex(r"(?<=[(,])[ \t]+(?:#|//) .*")
+_COMMENT_IN_A_CALL = lazy_regex(r"([(,])([ \t]+(?:#|//) .*)")
 
 
 def comments_last(code: str) -> str:
     """For a search of calls: the comments between their arguments are moved to the end."""
-    if comments := _COMMENT_IN_A_CALL.findall(code):
-        return "\n".join((_COMMENT_IN_A_CALL.sub("", code), *comments))
+    if comments := [comment for _, comment in _COMMENT_IN_A_CALL.findall(code)]:
+        return "\n".join((_COMMENT_IN_A_CALL.sub(r"\1", code), *comments))
     return code

@@ -22,9 +22,24 @@ def parse(parser: Parser, source: bytes, repair: Callable[[bytes], bytes]) -> No
     return root
 
 
+def named_children(node: Node) -> list[Node]:
+    """`Node.named_children` first builds every child, with the punctuation, and keeps them."""
+    count = node.named_child_count
+    if count == 1:
+        return [node.named_child(0)]
+    if count == 2:
+        return [node.named_child(0), node.named_child(1)]
+    return node.named_children if count else []
+
+
 def children(node: Node) -> list[Node]:
     """The named children, without comments and line continuations."""
-    return [child for child in node.named_children if not child.is_extra or child.is_error]
+    named = named_children(node)
+    for child in named:
+        if child.is_extra:
+            # `named_child` can mistake one inside Python's `not in` for the node's own.
+            return [child for child in node.named_children if not child.is_extra or child.is_error]
+    return named
 
 
 def field(node: Node, name: str) -> Node:

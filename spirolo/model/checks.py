@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal
 
+from spirolo.model.entity import Entity
 from spirolo.model.questions import Needs
 
 if TYPE_CHECKING:
@@ -21,42 +22,27 @@ Style = Literal[
     "wait", "web",
 ]  # fmt: skip
 Flaw = Literal["no-matcher", "uncalled"]
+TWO_SIDED = frozenset({"==", "is", "!=", "is not", ">=", "<=", ">", "<", "instance"})
 _PLAIN = frozenset({"true", "false", "number", "string", "null", "undefined"})
 
 
-class Check:
+class Check(Entity):
     """`claim` is what it asks of `subject`, with any negation already applied.
 
     `defined` rules out only `undefined`, `not-null` only `null` or `None`, and `exists` both.
     `fail` always fails, and `counts` sets how many checks must run.
     """
 
-    __slots__ = (
-        "claim", "expected", "expr", "flaw", "message", "name", "promise", "step", "style",
-        "subject",
-    )  # fmt: skip
-
-    def __init__(
-        self,
-        step: Step,
-        expr: Expr | None,
-        style: Style,
-        name: str,
-        claim: Claim,
-        subject: Expr | None = None,
-        expected: Expr | None = None,
-        message: Expr | None = None,
-    ) -> None:
-        self.step = step
-        self.expr = expr  # None for Python's `assert` statement.
-        self.style = style
-        self.name = name  # The matcher or method.
-        self.claim = claim
-        self.subject = subject
-        self.expected = expected
-        self.message = message
-        self.flaw: Flaw | None = None
-        self.promise: Needs | None = None  # Set if it must be awaited, provided these hold.
+    step: Step
+    expr: Expr | None  # None for Python's `assert` statement.
+    style: Style
+    name: str  # The matcher or method.
+    claim: Claim
+    subject: Expr | None = None
+    expected: Expr | None = None
+    message: Expr | None = None
+    flaw: Flaw | None = None
+    promise: Needs | None = None  # Set if it must be awaited, provided these hold.
 
     @property
     def node(self) -> Node:

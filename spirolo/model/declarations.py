@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct, field
+
+from spirolo.model.entity import Entity
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -12,37 +16,21 @@ if TYPE_CHECKING:
     from spirolo.model.statements import Function, Step
 
 
-class Declaration:
+class Declaration(Entity):
     """A test, a suite (a class or a `describe`), or the file as the outermost suite."""
 
-    __slots__ = (
-        "declarer", "function", "is_presumed", "is_test", "modifiers", "name", "node", "step",
-        "suite", "title", "title_node",
-    )  # fmt: skip
-
-    def __init__(
-        self,
-        title: str,
-        name: str,
-        node: Node,
-        title_node: Node,
-        step: Step | None,
-        function: Function | None,
-        suite: Declaration | None,
-        *,
-        is_test: bool,
-    ) -> None:
-        self.title = title
-        self.name = name  # The title behind those of its suites.
-        self.node = node
-        self.title_node = title_node
-        self.step = step
-        self.function = function
-        self.suite = suite
-        self.is_test = is_test
-        self.declarer = ""
-        self.is_presumed = False
-        self.modifiers: list[Expr] = []  # Decorators; or the callee and the options.
+    title: str
+    name: str  # The title behind those of its suites.
+    node: Node
+    title_node: Node
+    step: Step | None
+    function: Function | None
+    suite: Declaration | None
+    is_test: bool
+    modifiers: list[Expr] = field(default_factory=list)
+    """Decorators; or the callee and the options."""
+    declarer: str = ""  # JavaScript: the origin of the function that declares it.
+    is_presumed: bool = False  # It is a test only if that function turns out to be a runner's.
 
     def lineage(self) -> Iterator[Declaration]:
         """This declaration and the suites around it."""
@@ -52,7 +40,7 @@ class Declaration:
             declaration = declaration.suite
 
 
-class Skip(NamedTuple):
+class Skip(Struct, frozen=True):
     """A mark or call that changes whether a declaration runs or counts."""
 
     kind: Literal["skip", "xfail", "focus"]
@@ -63,11 +51,11 @@ class Skip(NamedTuple):
     strict: bool | None = None
 
 
-class Row(NamedTuple):
+class Row(Struct, frozen=True):
     node: Node
     values: list[Expr]
 
 
-class Table(NamedTuple):
+class Table(Struct, frozen=True):
     target: Declaration
     rows: list[Row]

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
+from msgspec import Struct
+
+from spirolo.model.entity import Entity
 from spirolo.model.questions import Needs
 
 if TYPE_CHECKING:
@@ -26,36 +29,29 @@ SCALARS: frozenset[Shape] = frozenset(
     {"string", "number", "true", "false", "null", "undefined", "regex"}
 )
 COLLECTIONS: frozenset[Shape] = frozenset({"list", "tuple", "set", "dict"})
-_CHAINED: frozenset[Shape] = frozenset({"member", "index", "call"})
+CHAINED: frozenset[Shape] = frozenset({"member", "index", "call"})
+_WITHOUT_PARTS: frozenset[Shape] = SCALARS | {"name", "function"}
 _ALIAS_LIMIT = 8
 _BRIEF_LENGTH = 60
 
 
-class KnownType(NamedTuple):
+class KnownType(Struct, frozen=True):
     """What an expression gives whatever the code under test does, provided `needs` hold."""
 
     type: ValueType
     needs: Needs = ()
 
 
-class Expr:
+class Expr(Entity):
     """Parentheses and type casts are already looked through. Each front end fills in the rest."""
 
-    __slots__ = ("_base", "node", "shape", "step")
     node: Node
-    shape: Shape
     step: Step
-    _base: Expr | None
-
-    @property
-    def name(self) -> str:
-        """A name's identifier or a member's attribute, else empty."""
-        node, shape = self.node, self.shape
-        if shape == "member":
-            node = node.child(node.child_count - 1) or node
-        elif shape != "name":
-            return ""
-        return self.step.function.file.source[node.start_byte : node.end_byte].decode()
+    shape: Shape
+    name: str = ""  # A name's identifier or a member's attribute.
+    _base: Expr | None = None
+    _args: list[Expr] | None = None
+    _parts: list[Expr] | None = None
 
     @property
     def base(self) -> Expr:
@@ -64,22 +60,36 @@ class Expr:
             base = self._base = self._find_base()
         return base
 
-    def _find_base(self) -> Expr:
-        raise NotImplementedError
-
     @property
     def args(self) -> list[Expr]:
         """A call's positional arguments."""
+        if (args := self._args) is None:
+            args = self._args = self._find_args()
+        return args.copy()
+
+    @property
+    def parts(self) -> list[Expr]:
+        """The expressions directly inside this one. A function has none."""
+        if self.shape in _WITHOUT_PARTS:
+            return []
+        if self.shape == "member":
+            return [self.base]
+        if (parts := self._parts) is None:
+            parts = self._parts = self._find_parts()
+        return parts.copy()
+
+    def _find_base(self) -> Expr:
+        raise NotImplementedError
+
+    def _find_args(self) -> list[Expr]:
+        raise NotImplementedError
+
+    def _find_parts(self) -> list[Expr]:
         raise NotImplementedError
 
     @property
     def fields(self) -> dict[str, Expr]:
         """A call's keyword arguments, or the plain keys of an object literal."""
-        raise NotImplementedError
-
-    @property
-    def parts(self) -> list[Expr]:
-        """The expressions directly inside this one. A function has none."""
         raise NotImplementedError
 
     @property
@@ -122,7 +132,7 @@ class Expr:
     @property
     def method(self) -> str:
         """The last name of a call's callee, else empty."""
-        return self.base.name if self.shape == "call" else ""
+        return (self._base or self.base).name if self.shape == "call" else ""
 
     @property
     def receiver(self) -> Expr | None:
@@ -158,12 +168,14 @@ class Expr:
 
     def resolved(self) -> Expr:
         """Follow names that are assigned exactly once to the value that they were given."""
+        if self.shape != "name":
+            return self
         expr = self
         for _ in range(_ALIAS_LIMIT):
             binding = expr.binding
-            if not binding or binding.writes != 1 or binding.path or binding.value is None:
+            if not binding or binding.writes != 1 or binding.path or not (value := binding.value):
                 break
-            expr = binding.value
+            expr = value
         return expr
 
     def unawaited(self) -> Expr:
@@ -171,9 +183,9 @@ class Expr:
 
     def chain(self) -> list[Expr]:
         """For `a.b().c`: that, then `a.b()`, `a.b` and `a`."""
-        links = [self]
-        while links[-1].shape in _CHAINED:
-            links.append(links[-1].base)
+        link, links = self, [self]
+        while link.shape in CHAINED:
+            links.append(link := link._base or link.base)
         return links
 
     def operands(self, shape: Shape) -> list[Expr]:
@@ -198,6 +210,7 @@ class Expr:
 
 def brief(code: str) -> str:
     line = " ".join(code[: _BRIEF_LENGTH * 20].split())
-    for spaced in ("( ", " )", "[ ", " ]", " ."):
-        line = line.replace(spaced, spaced.strip()) if "\n" in code else line
+    if "\n" in code:
+        for spaced in ("( ", " )", "[ ", " ]", " ."):
+            line = line.replace(spaced, spaced.strip())
     return line if len(line) <= _BRIEF_LENGTH else line[: _BRIEF_LENGTH - 3] + "..."

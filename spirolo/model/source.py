@@ -7,37 +7,38 @@ from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from functools import cached_property, wraps
+from functools import cached_property, lru_cache, wraps
+from io import BytesIO
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
+from spirolo.model.declarations import Declaration, Skip, Table
 from spirolo.model.patterns import comments_last
 from spirolo.model.records import Language, ScanOptions, Span, Summary
+from spirolo.model.statements import Binding, Function, Step, StepKind
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
     from spirolo.model.checks import Check
-    from spirolo.model.declarations import Declaration, Skip, Table
     from spirolo.model.expressions import Expr
-    from spirolo.model.statements import Binding, Function, Step, StepKind
 
 _Derived = TypeVar("_Derived")
 _LAYOUT = b" \t\n\f\\'\"`(),;"
+_ONLY_LETTERS = bytes(byte if bytes([byte]).isalpha() else ord(" ") for byte in range(256))
 
 
 class SourceFile(ABC):
     language: ClassVar[Language]
     comment_start: ClassVar[re.Pattern[bytes]]
 
-    module: Function
-    root_suite: Declaration
-
     def __init__(self, source: bytes, root: Node, options: ScanOptions) -> None:
         self.options = options
         self.source = source
         self.root = root
-        self.functions: list[Function] = []
+        self.module = Function(self, "module", "", root, None)
+        self.root_suite = Declaration("", "", root, root, None, self.module, None, is_test=False)
+        self.functions = [self.module]
         self.checks: list[Check] = []
         self.tests: list[Declaration] = []  # In source order.
         self.suites: list[Declaration] = []
@@ -48,14 +49,17 @@ class SourceFile(ABC):
         self._counts: dict[re.Pattern[bytes], int] = {}
         self._contained: dict[tuple[bytes, ...], bool] = {}
 
+    @staticmethod
     @abstractmethod
-    def expression(self, node: Node, step: Step) -> Expr: ...
+    def expression(node: Node, step: Step) -> Expr: ...
 
+    @staticmethod
     @abstractmethod
-    def lookup(self, name: str, step: Step) -> Binding | None: ...
+    def lookup(name: str, step: Step) -> Binding | None: ...
 
+    @staticmethod
     @abstractmethod
-    def parameter_names(self, function: Function) -> list[str]: ...
+    def parameter_names(function: Function) -> list[str]: ...
 
     @abstractmethod
     def normal_form(self, node: Node) -> bytes:
@@ -71,7 +75,7 @@ class SourceFile(ABC):
         """A quick way to rule a whole file out. Comments count too."""
         found = self._contained.get(words)
         if found is None:
-            found = self._contained[words] = any(word in self.source for word in words)
+            found = self._contained[words] = any(map(self._contains, words))
         return found
 
     def count(self, pattern: re.Pattern[bytes]) -> int:
@@ -137,6 +141,8 @@ class SourceFile(ABC):
 
     def code(self, start: int, end: int) -> bytes:
         """This range of bytes without its comments."""
+        if not self.comment_start.search(self.source, start, end):
+            return self.source[start:end]
         pieces = []
         for comment in self.comments(start, end):
             pieces.append(self.source[start : comment.start_byte])
@@ -155,6 +161,9 @@ class SourceFile(ABC):
         if (place := within.byte_range) not in self._words:
             self._words[place] = Counter(re.findall(rb"[\w$]+", self.code(*place)))
         return self._words[place][name.encode()]
+
+    def _contains(self, word: bytes) -> bool:
+        return self._vocabulary.find(_longest_run_of_letters(word)) >= 0 and word in self.source
 
     def _position(self, offset: int) -> tuple[int, int]:
         line = self.line_of(offset)
@@ -188,13 +197,17 @@ class SourceFile(ABC):
         return {d.step: d for d in (*self.tests, *self.suites) if d.step}
 
     @cached_property
+    def _vocabulary(self) -> bytes:
+        """Each run of letters once. It is a tenth of the file, which rules search fifty times."""
+        return b" ".join(set(self.source.translate(_ONLY_LETTERS).split()))
+
+    @cached_property
     def _searchable(self) -> bytes:
         return comments_last(self.source.decode()).encode()
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        lengths = map(len, (self.source + b" ").splitlines(keepends=True))
-        return list(accumulate(lengths, initial=0))
+        return list(accumulate(map(len, BytesIO(self.source + b" ")), initial=0))
 
     @cached_property
     def _functions_by_node(self) -> dict[int, Function]:
@@ -203,6 +216,11 @@ class SourceFile(ABC):
     @cached_property
     def _test_starts(self) -> list[int]:
         return [test.node.start_byte for test in self.tests]
+
+
+@lru_cache(maxsize=1024)
+def _longest_run_of_letters(word: bytes) -> bytes:
+    return max(word.translate(_ONLY_LETTERS).split(b" "), key=len)
 
 
 def once_a_file(derive: Callable[[SourceFile], _Derived]) -> Callable[[SourceFile], _Derived]:

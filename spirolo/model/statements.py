@@ -5,6 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Literal
 
+from msgspec import field
+
+from spirolo.model.entity import Entity
+
 if TYPE_CHECKING:
     from tree_sitter import Node
 
@@ -20,29 +24,17 @@ BlockRole = Literal["body", "branch", "else", "handler", "finally"]
 BindingKind = Literal["import", "definition", "value", "parameter"]
 
 
-class Binding:
+class Binding(Entity):
     """A declared name."""
 
-    __slots__ = ("function", "kind", "name", "origin", "path", "step", "value_node", "writes")
-
-    def __init__(
-        self,
-        name: str,
-        kind: BindingKind,
-        step: Step | None = None,
-        value_node: Node | None = None,
-        path: tuple[str, ...] = (),
-        origin: str | None = None,
-        function: Function | None = None,
-    ) -> None:
-        self.name = name
-        self.kind = kind
-        self.step = step
-        self.value_node = value_node
-        self.path = path  # The keys that destructuring takes from the value.
-        self.origin = origin
-        self.function = function
-        self.writes = 1
+    name: str
+    kind: BindingKind
+    step: Step | None = None
+    value_node: Node | None = None
+    path: tuple[str, ...] = ()  # The keys that destructuring takes from the value.
+    origin: str | None = None
+    function: Function | None = None
+    writes: int = 1
 
     @property
     def value(self) -> Expr | None:
@@ -51,28 +43,33 @@ class Binding:
         return self.step.function.file.expression(self.value_node, self.step)
 
 
-class Step:
+class Step(Entity):
     """One statement."""
 
-    __slots__ = ("block", "blocks", "checks", "function", "heads", "kind", "node")
-
-    def __init__(self, kind: StepKind, node: Node, block: Block) -> None:
-        self.kind = kind
-        self.node = node
-        self.block = block
-        self.function = block.function
-        self.heads: Sequence[Node] = ()  # The expressions that the statement itself evaluates.
-        self.blocks: Sequence[Block] = ()
-        self.checks: Sequence[Check] = ()
+    kind: StepKind
+    node: Node
+    block: Block
+    function: Function
+    heads: Sequence[Node] = ()  # The expressions that the statement itself evaluates.
+    blocks: Sequence[Block] = ()
+    checks: Sequence[Check] = ()
+    _value: Expr | None = None
 
     @property
     def value(self) -> Expr | None:
         """The expression, condition, or returned or raised value."""
-        return self.function.file.expression(self.heads[0], self) if self.heads else None
+        if self._value is None and self.heads:
+            self._value = self.function.file.expression(self.heads[0], self)
+        return self._value
 
     @property
     def values(self) -> list[Expr]:
-        return [self.function.file.expression(head, self) for head in self.heads]
+        if (first := self.value) is None:
+            return []
+        values = [first]
+        for head in self.heads[1:]:
+            values.append(self.function.file.expression(head, self))
+        return values
 
     @property
     def earlier(self) -> list[Step]:
@@ -112,22 +109,21 @@ class Step:
             yield from block.walk()
 
 
-class Block:
-    __slots__ = ("bindings", "caught", "caught_as", "function", "node", "owner", "role", "steps")
-
-    def __init__(self, role: BlockRole, node: Node, owner: Step | None, function: Function) -> None:
-        self.role = role
-        self.node = node  # With its header, for a handler.
-        self.owner = owner
-        self.function = function
-        self.steps: list[Step] = []
-        self.bindings: dict[str, Binding] | None = None
-        self.caught: tuple[str, ...] = ()  # A handler's exception names; none catches everything.
-        self.caught_as: str | None = None
+class Block(Entity):
+    role: BlockRole
+    node: Node  # With its header, for a handler.
+    owner: Step | None
+    function: Function
+    steps: list[Step] = field(default_factory=list)
+    bindings: dict[str, Binding] | None = None
+    caught: tuple[str, ...] = ()  # A handler's exception names; none catches everything.
+    caught_as: str | None = None
 
     def walk(self) -> Iterator[Step]:
         for step in self.steps:
-            yield from step.walk()
+            yield step
+            for block in step.blocks:
+                yield from block.walk()
 
     def all_checks(self) -> list[Check]:
         return [check for step in self.walk() for check in step.checks]
@@ -137,8 +133,8 @@ class Function:
     """A function, or the body of a class or module."""
 
     __slots__ = (
-        "body", "checks", "children", "decorator_nodes", "file", "is_async", "kind", "name",
-        "node", "parameters", "passed_to_node", "step", "steps",
+        "_passed_to", "body", "checks", "children", "decorator_nodes", "file", "is_async", "kind",
+        "name", "node", "parameters", "passed_to_node", "step", "steps",
     )  # fmt: skip
 
     def __init__(
@@ -162,6 +158,7 @@ class Function:
         self.steps: list[Step] = []  # At every depth, in source order.
         self.checks: list[Check] = []
         self.children: list[Function] = []
+        self._passed_to: Expr | None = None
 
     @property
     def parent(self) -> Function | None:
@@ -169,15 +166,16 @@ class Function:
 
     @property
     def decorators(self) -> list[Expr]:
-        step = self.step
-        return [self.file.expression(node, step) for node in self.decorator_nodes] if step else []
+        if not self.decorator_nodes or (step := self.step) is None:
+            return []
+        return [self.file.expression(node, step) for node in self.decorator_nodes]
 
     @property
     def passed_to(self) -> Expr | None:
         """The call that it is written as an argument of."""
-        if self.step is None or self.passed_to_node is None:
-            return None
-        return self.file.expression(self.passed_to_node, self.step)
+        if self._passed_to is None and self.step and self.passed_to_node:
+            self._passed_to = self.file.expression(self.passed_to_node, self.step)
+        return self._passed_to
 
     @property
     def parameter_names(self) -> list[str]:

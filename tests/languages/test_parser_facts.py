@@ -1,5 +1,5 @@
 import pytest
-from one_file import JS, PY, TS, analyzed, found, names
+from one_file import JS, PY, TS, analyzed, found, names, parsed
 
 VACUOUS_JS = 'it("last", () => {\n  expect(run());\n});\n'
 VACUOUS_PY = 'def test_last():\n    assert (run() == 1, "x")\n'
@@ -90,6 +90,12 @@ def test_python_that_the_grammar_misreads_is_repaired(code):
 )
 def test_comments_and_continuations_are_not_taken_for_operands(path, code):
     assert [rule for rule, _ in found(analyzed(path, code))] == ["vacuous-assertion"]
+
+
+@pytest.mark.parametrize("operator", ["not  # why\n in", "is \\\n not"])
+def test_a_gap_inside_an_operator_hides_no_operand(operator):
+    (check,) = parsed(PY, f"assert (left {operator} right)".encode()).checks
+    assert [part.name for part in check.subject.parts] == ["left", "right"]
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from spirolo.languages.javascript import libraries, matchers
-from spirolo.languages.javascript.expressions import JavaScriptExpr
 from spirolo.languages.javascript.statements import Chain
 from spirolo.languages.javascript.values import IN_PLAYWRIGHT
-from spirolo.model.checks import Check, Claim
+from spirolo.model.checks import TWO_SIDED, Check, Claim
 from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import AllowsVersionBelow, AnyOf, ComesFrom, Needs, Not, RunsUnder
@@ -42,9 +41,9 @@ def read_checks(file: SourceFile, chains: list[Chain]) -> None:
     }
     for chain in chains:
         if chain.root in roots or chain.has_checking_link:
-            check = _assertion(JavaScriptExpr(chain.node, chain.step, prefix_taken=True))
+            check = _assertion(chain.expr)
         elif chain.last in waits or chain.last in ("fail", "plan") or "By" in chain.last:
-            check = _implicit(JavaScriptExpr(chain.node, chain.step, prefix_taken=True))
+            check = _implicit(chain.expr)
         else:
             continue
         if check:
@@ -194,7 +193,7 @@ def _matched(expr: Expr, subject: Expr, tail: list[Expr], style: str) -> Check:
 def _read_claim(check: Check, words: list[str], args: list[Expr]) -> None:
     table = matchers.CHAI if check.style == "chai" else matchers.JEST
     claim = (matchers.NEGATED if "not" in words else table).get(check.name, "other")
-    if claim not in matchers.TWO_SIDED:
+    if claim not in TWO_SIDED:
         check.claim = claim
     elif args and claim in ("is not", "!=") and args[0].shape in ("null", "undefined"):
         check.claim = "not-null" if args[0].shape == "null" else "defined"
@@ -211,7 +210,7 @@ def _assert_call(expr: Expr, call: Expr, names: list[str]) -> Check:
     claim = matchers.ASSERT.get(name, "other") if "eventually" not in names else "other"
     args = call.args
     check = Check(expr.step, expr, "assert", name, claim, args[0] if args else None)
-    if claim in matchers.TWO_SIDED:
+    if claim in TWO_SIDED:
         check.expected = args[1] if len(args) > 1 else None
     elif claim in ("truthy", "falsy") and len(args) > 1:
         check.message = args[1]

@@ -12,7 +12,6 @@ from spirolo.languages.javascript.declarers import (
     forwarded_by,
     passes_on_its_parameters,
 )
-from spirolo.languages.javascript.expressions import JavaScriptExpr
 from spirolo.languages.javascript.statements import Chain
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr, brief
@@ -26,8 +25,6 @@ _HOOKS = frozenset({"before", "beforeAll", "beforeEach"})
 
 
 def read_declarations(file: SourceFile, chains: list[Chain]) -> None:
-    root = file.root
-    file.root_suite = Declaration("", "", root, root, None, file.module, None, is_test=False)
     taking_callbacks = {f.passed_to_node.id for f in file.functions if f.passed_to_node}
     by_function: dict[Function, Declaration] = {file.module: file.root_suite}
     open_declarations = [file.root_suite]
@@ -35,7 +32,7 @@ def read_declarations(file: SourceFile, chains: list[Chain]) -> None:
         node = chain.node
         if chain.root not in GLOBALS and node.id not in taking_callbacks and chain.last != "skip":
             continue
-        call = _without_settings(JavaScriptExpr(node, chain.step, prefix_taken=True))
+        call = _without_settings(chain.expr)
         if call.shape != "call":
             continue
         while len(open_declarations) > 1 and open_declarations[-1].node.end_byte <= node.start_byte:
@@ -135,7 +132,10 @@ def _title(title: Expr) -> str:
             return "".join(map(_title, pieces))
     if title.shape not in ("string", "template"):
         return "${" + brief(title.text) + "}"
-    text = _ESCAPE.sub(_unescape, title.text[1:-1])
+    text = title.text[1:-1]
+    if "\\" not in text:
+        return text
+    text = _ESCAPE.sub(_unescape, text)
     # Escapes spell a character beyond the basic plane as two surrogates.
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 

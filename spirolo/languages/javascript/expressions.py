@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from spirolo.languages.javascript.values import known_type
 from spirolo.languages.trees import children, field, text
-from spirolo.model.expressions import SCALARS, Expr, KnownType, Shape
+from spirolo.model.expressions import CHAINED, Expr, KnownType, Shape
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import THIS_FILE
 from spirolo.model.statements import Binding, Step
@@ -45,81 +45,70 @@ _SHAPES: dict[str, Shape] = {
     **dict.fromkeys(FUNCTIONS, "function"),
 }
 _WRAPPERS = frozenset(
-    {"parenthesized_expression", "non_null_expression", "as_expression", "satisfies_expression"}
-)
+    {
+        "parenthesized_expression", "non_null_expression", "as_expression", "satisfies_expression",
+        "type_assertion",
+    }
+)  # fmt: skip
 _COMPARISONS = {
     "===": "is", "!==": "is not", "instanceof": "instance",
     **{operator: operator for operator in ("==", "!=", "<", "<=", ">", ">=", "in")},
 }  # fmt: skip
-_CHAINED = frozenset({"member", "index", "call"})
 PREFIXES = frozenset({"await_expression", "unary_expression"})
 # With type arguments, as in `await f<T>()`, the grammar puts the prefix inside the callee.
 _BURIED_PREFIX = lazy_regex(rb"(await)\s|(!)|(?:void|typeof)\s")
+_BURIED_INITIALS = frozenset(b"a!vt")
 _BURIED_SHAPES: dict[int | None, Shape] = {1: "await", 2: "not", None: "unary"}
 _ALIAS_LIMIT = 24
 
 
-class JavaScriptExpr(Expr):
-    __slots__ = ()
-
-    def __init__(self, node: Node, step: Step, prefix_taken: bool = False) -> None:
-        kind = node.type
-        while kind in _WRAPPERS or kind == "type_assertion":
-            if not (inner := children(node)):
-                break
+def expression(node: Node, step: Step, prefix_taken: bool = False) -> Expr:
+    """With `prefix_taken`, an `await` or `!` that is buried in the node is passed over."""
+    kind = node.type
+    shape = _SHAPES.get(kind)
+    if shape is None:
+        while kind in _WRAPPERS and (inner := children(node)):
             prefix_taken = prefix_taken and kind != "parenthesized_expression"
             node = inner[-1 if kind == "type_assertion" else 0]
             kind = node.type
         shape = _SHAPES.get(kind) or _shape_by_content(node, kind)
-        if shape in _CHAINED and not prefix_taken:
-            buried = _BURIED_PREFIX.match(step.function.file.source, node.start_byte)
-            shape = _BURIED_SHAPES[buried.lastindex] if buried else shape
-        self.node = node
-        self.shape = shape
-        self.step = step
-        self._base = None
+    source = step.function.file.source
+    if not prefix_taken and shape in CHAINED and source[node.start_byte] in _BURIED_INITIALS:
+        buried = _BURIED_PREFIX.match(source, node.start_byte)
+        shape = _BURIED_SHAPES[buried.lastindex] if buried else shape
+    if shape != "name" and shape != "member":
+        return JavaScriptExpr(node, step, shape)
+    name = node if shape == "name" else node.child(node.child_count - 1)
+    return JavaScriptExpr(node, step, shape, source[name.start_byte : name.end_byte].decode())
 
+
+class JavaScriptExpr(Expr):
     def _find_base(self) -> Expr:
         node = self.node
-        if self.shape in _CHAINED:
-            base = node.child(0) or node
+        if self.shape in CHAINED:
+            base = node.child(0)
             while base.type in PREFIXES:
                 base = base.children[-1]
-            return JavaScriptExpr(base, self.step, prefix_taken=True)
+            return expression(base, self.step, prefix_taken=True)
         if self.shape == "new":
-            return JavaScriptExpr(field(node, "constructor"), self.step)
-        if _SHAPES.get(node.type) in _CHAINED:
-            return JavaScriptExpr(node, self.step, prefix_taken=True)
-        return JavaScriptExpr(node.children[-1], self.step)
+            return expression(field(node, "constructor"), self.step)
+        if _SHAPES.get(node.type) in CHAINED:
+            return expression(node, self.step, prefix_taken=True)
+        return expression(node.child(node.child_count - 1), self.step)
 
-    @property
-    def args(self) -> list[Expr]:
+    def _find_args(self) -> list[Expr]:
         is_call = self.shape in ("call", "new")
         arguments = self.node.child_by_field_name("arguments") if is_call else None
-        if arguments is None:
-            return []
-        nodes = children(arguments) if arguments.type == "arguments" else [arguments]
-        return [JavaScriptExpr(node, self.step) for node in nodes]
+        args = []
+        if arguments:
+            for node in children(arguments) if arguments.type == "arguments" else [arguments]:
+                args.append(expression(node, self.step))
+        return args
 
-    @property
-    def fields(self) -> dict[str, Expr]:
-        found: dict[str, Expr] = {}
-        for item in children(self.node) if self.shape == "dict" else ():
-            if item.type == "pair":
-                key, value = field(item, "key"), field(item, "value")
-            else:
-                key, value = item.child_by_field_name("name") or item, item
-            found[text(key).strip("'\"")] = JavaScriptExpr(value, self.step)
-        return found
-
-    @property
-    def parts(self) -> list[Expr]:
-        shape = self.shape
-        if shape == "name" or shape == "function" or shape in SCALARS:
-            return []
-        if shape in ("member", "await", "not", "unary"):
+    def _find_parts(self) -> list[Expr]:
+        if self.shape in ("await", "not", "unary"):
             return [self.base]
-        if shape in ("call", "new"):
+        if self.shape in ("call", "new"):
             return [self.base, *self.args]
         nodes = []
         for node in children(self.node):
@@ -131,7 +120,18 @@ class JavaScriptExpr(Expr):
                 nodes += children(node)
             elif node.type not in ("type_annotation", "string_fragment", "optional_chain"):
                 nodes.append(node)
-        return [JavaScriptExpr(node, self.step) for node in nodes]
+        return [expression(node, self.step) for node in nodes]
+
+    @property
+    def fields(self) -> dict[str, Expr]:
+        found: dict[str, Expr] = {}
+        for item in children(self.node) if self.shape == "dict" else ():
+            if item.type == "pair":
+                key, value = field(item, "key"), field(item, "value")
+            else:
+                key, value = item.child_by_field_name("name") or item, item
+            found[text(key).strip("'\"")] = expression(value, self.step)
+        return found
 
     @property
     def operator(self) -> str:

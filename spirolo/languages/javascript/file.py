@@ -8,37 +8,28 @@ from spirolo.languages import trees
 from spirolo.languages.javascript import grammar, normal_form, scopes
 from spirolo.languages.javascript.checks import read_checks
 from spirolo.languages.javascript.declarations import read_declarations
-from spirolo.languages.javascript.expressions import JavaScriptExpr
+from spirolo.languages.javascript.expressions import expression
 from spirolo.languages.javascript.statements import Reader
 from spirolo.languages.javascript.summary import summarize
-from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import ScanOptions, Summary
 from spirolo.model.source import SourceFile
-from spirolo.model.statements import Binding, Function, Step
 
 
 class JavaScriptFile(SourceFile):
     language = "javascript"
     comment_start = lazy_regex(rb"/[/*]")
+    expression = staticmethod(expression)
+    lookup = staticmethod(scopes.lookup)
+    parameter_names = staticmethod(scopes.parameter_names)
 
     def __init__(self, raw: bytes, path: str, options: ScanOptions) -> None:
         super().__init__(*grammar.parse(raw, path), options)
-        reader = Reader(self, outline=not (options.is_test_file or options.is_test_support))
-        self.module = reader.read_module()
-        self._chains = reader.chains
+        outline = not (options.is_test_file or options.is_test_support)
+        self._chains = Reader(self, outline=outline).read_module()
         read_checks(self, self._chains)
-        read_declarations(self, self._chains if options.is_test_file else [])
-
-    def expression(self, node: Node, step: Step) -> Expr:
-        return JavaScriptExpr(node, step)
-
-    def lookup(self, name: str, step: Step) -> Binding | None:
-        return scopes.lookup(name, step)
-
-    def parameter_names(self, function: Function) -> list[str]:
-        patterns = scopes.parameters(function)
-        return [trees.text(node) if node.type == "identifier" else "" for node in patterns]
+        if options.is_test_file:
+            read_declarations(self, self._chains)
 
     def normal_form(self, node: Node) -> bytes:
         return trees.normal_form(node, normal_form.expand)

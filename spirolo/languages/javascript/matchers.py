@@ -51,7 +51,6 @@ ASSERT: dict[str, Claim] = {
     "fail": "fail",
 }
 ASYNC_ASSERT = frozenset({"rejects", "doesNotReject", "isRejected", "isFulfilled", "becomes"})
-TWO_SIDED = frozenset({"==", "is", "!=", "is not", ">=", "<=", ">", "<", "instance"})
 
 CHAI_WORDS = frozenset(
     {

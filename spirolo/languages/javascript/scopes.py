@@ -74,8 +74,14 @@ def parameters(function: Function) -> list[Node]:
     if node is None:
         return []
     listed = children(node) if node.type == "formal_parameters" else [node]
+    if not listed:
+        return []
     patterns = [item.child_by_field_name("pattern") or item for item in listed]
     return [pattern for pattern in patterns if pattern.type != "this"]
+
+
+def parameter_names(function: Function) -> list[str]:
+    return [text(node) if node.type == "identifier" else "" for node in parameters(function)]
 
 
 def pattern_names(pattern: Node) -> Iterator[tuple[str, tuple[str, ...]]]:

@@ -5,13 +5,15 @@ Callbacks and checks stand anywhere in an expression, so this walk enters them t
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from operator import attrgetter
 
+from msgspec import Struct
 from tree_sitter import Node
 
 from spirolo.languages.javascript import scopes
-from spirolo.languages.javascript.expressions import FUNCTIONS, PREFIXES
-from spirolo.languages.trees import children, field, text
+from spirolo.languages.javascript.expressions import FUNCTIONS, PREFIXES, expression
+from spirolo.languages.trees import children, field, named_children, text
+from spirolo.model.expressions import Expr
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Binding, Block, BlockRole, Function, Step, StepKind
 
@@ -57,7 +59,7 @@ _BULKY = frozenset({"object", "array", "jsx_element", "jsx_self_closing_element"
 _CHECKING_LINKS = frozenset({b"expect", b"should", b"assert"})
 
 
-class Chain(NamedTuple):
+class Chain(Struct, frozen=True):
     """A whole run of members and calls, such as `expect(a).not.toBe(b)`."""
 
     node: Node
@@ -66,39 +68,41 @@ class Chain(NamedTuple):
     last: str
     has_checking_link: bool
 
+    @property
+    def expr(self) -> Expr:
+        return expression(self.node, self.step, prefix_taken=True)
+
 
 class Reader:
     """An outline leaves out the bodies of functions."""
 
     def __init__(self, file: SourceFile, *, outline: bool) -> None:
         self.file = file
-        self.chains: list[Chain] = []
+        self._chains: list[Chain] = []
         self._outline = outline
         self._unread: list[Function] = []
         self._writes: list[tuple[Node, Node | None, Step]] = []
 
-    def read_module(self) -> Function:
-        file = self.file
-        module = Function(file, "module", "", file.root, None)
-        file.functions.append(module)
-        self._fill(module.body, file.root.named_children)
+    def read_module(self) -> list[Chain]:
+        """Gives the file's chains, in source order."""
+        self._fill(self.file.module.body, self.file.root.named_children)
         while self._unread:
             self._read_body(self._unread.pop())
         for target, value, step in self._writes:
             scopes.record_write(target, value, step)
-        self.chains.sort(key=lambda chain: chain.node.start_byte)
-        return module
+        return sorted(self._chains, key=attrgetter("node.start_byte"))
 
     def _fill(self, block: Block, nodes: list[Node]) -> None:
         for node in nodes:
-            statement = node
-            if node.type == "export_statement":
+            statement, kind = node, _KINDS.get(node.type)
+            if kind == "other" and node.type == "export_statement":
                 statement = node.child_by_field_name("declaration") or node
-            if kind := _KINDS.get(statement.type):
+                kind = _KINDS.get(statement.type)
+            if kind:
                 self._read_statement(self._add(kind, node, block), statement)
 
     def _add(self, kind: StepKind, node: Node, block: Block) -> Step:
-        step = Step(kind, node, block)
+        step = Step(kind, node, block, block.function)
         block.steps.append(step)
         block.function.steps.append(step)
         return step
@@ -187,7 +191,7 @@ class Reader:
 
     def _block(self, role: BlockRole, node: Node, step: Step) -> Block:
         block = Block(role, node, step, step.function)
-        self._fill(block, node.named_children if node.type == "statement_block" else [node])
+        self._fill(block, named_children(node) if node.type == "statement_block" else [node])
         return block
 
     def _function(self, node: Node, step: Step, call: Node | None = None) -> Function:
@@ -205,7 +209,7 @@ class Reader:
         if kind == "method_definition":
             function.is_async = any(child.type == "async" for child in node.children)
         else:
-            function.is_async = (node.child(0) or node).type == "async"
+            function.is_async = node.child(0).type == "async"
         if name and kind == "function_expression":
             scopes.declare(function.body, Binding(function.name, "definition", function=function))
         step.function.children.append(function)
@@ -225,7 +229,7 @@ class Reader:
         )
         scopes.declare_parameters(function)
         if body.type == "statement_block":
-            self._fill(function.body, body.named_children)
+            self._fill(function.body, named_children(body))
         else:
             step = self._add("return", body, function.body)
             step.heads = [body]
@@ -240,7 +244,7 @@ class Reader:
             if kind in _LEAVES:
                 continue
             if kind in _LINKS:
-                self._scan_chain(node, step, pending)
+                self._scan_chain(node, kind, step, pending)
             elif kind in FUNCTIONS or kind in _CLASSES:
                 self._function(node, step)
             elif kind in _BULKY and source.find(b"(", node.start_byte, node.end_byte) < 0:
@@ -249,10 +253,10 @@ class Reader:
                 if kind in _WRITES:
                     value = field(node, "right") if kind == "assignment_expression" else None
                     self._writes.append((node.named_children[0], value, step))
-                pending += node.named_children
+                pending += named_children(node)
 
-    def _scan_chain(self, top: Node, step: Step, pending: list[Node]) -> None:
-        node, kind = top, top.type
+    def _scan_chain(self, top: Node, kind: str, step: Step, pending: list[Node]) -> None:
+        node = top
         names: list[bytes | None] = []
         while kind in _LINKS or kind in PREFIXES or kind == "non_null_expression":
             if kind == "member_expression":
@@ -260,15 +264,15 @@ class Reader:
             elif kind == "subscript_expression":
                 pending.append(field(node, "index"))
             elif kind == "call_expression":
-                for argument in field(node, "arguments").named_children:
-                    if argument.type in FUNCTIONS:
+                for argument in named_children(field(node, "arguments")):
+                    if (argument_kind := argument.type) in FUNCTIONS:
                         self._function(argument, step, node)
-                    else:
+                    elif argument_kind not in _LEAVES:
                         pending.append(argument)
-            node = node.children[-1] if kind in PREFIXES else node.child(0) or node
+            node = node.children[-1] if kind in PREFIXES else node.child(0)
             kind = node.type
         root = text(node) if kind in ("identifier", "this") else ""
         if not root:
             pending.append(node)
         last = (names[0] or b"").decode() if names else root
-        self.chains.append(Chain(top, step, root, last, not _CHECKING_LINKS.isdisjoint(names)))
+        self._chains.append(Chain(top, step, root, last, not _CHECKING_LINKS.isdisjoint(names)))

@@ -58,7 +58,7 @@ def summarize(file: SourceFile, chains: list[Chain]) -> Summary:
         names,
         tuple(stars),
         hints,
-        fed_to_runner(file.source, file.language),
+        fed_to_runner(file),
         tuple(_suite_calls(file, chains)),
     )
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
 from spirolo.languages.javascript import libraries
 from spirolo.model.expressions import Expr, KnownType, ValueType
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import IsAsync, RunsUnder
+from spirolo.model.source import SourceFile, once_a_file
 from spirolo.model.statements import Function
 
 IN_PLAYWRIGHT = (RunsUnder(("playwright",)),)
@@ -145,9 +145,9 @@ def _asks_the_page(call: Expr) -> bool:
 
 
 def _is_mocked(module: str, call: Expr) -> bool:
-    return module.encode() in _mocked_modules(call.step.function.file.source)
+    return module.encode() in _mocked_modules(call.step.function.file)
 
 
-@lru_cache(maxsize=1)
-def _mocked_modules(source: bytes) -> frozenset[bytes]:
-    return frozenset(_MOCKED_MODULE.findall(source))
+@once_a_file
+def _mocked_modules(file: SourceFile) -> frozenset[bytes]:
+    return frozenset(_MOCKED_MODULE.findall(file.source))

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-import re
-
-from tree_sitter import Node
-
-from spirolo.languages.python.expressions import PythonExpr
-from spirolo.model.checks import Check, Claim
+from spirolo.languages.python.expressions import PythonExpr, expression
+from spirolo.model.checks import TWO_SIDED, Check, Claim
 from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
@@ -47,7 +43,6 @@ _PYTEST: dict[str, Claim] = {
     "pytest.fail": "fail",
 }
 _ONE_SUBJECT = frozenset({"truthy", "falsy", "not-null"})
-_TWO_SIDES = frozenset({"==", "is", "!=", "is not", ">=", "<=", ">", "<", "instance"})
 _MOCK_METHODS = lazy_regex(
     r"assert_(not_(called|awaited)|(called|awaited)(_once)?(_with)?|any_(call|await)"
     r"|has_(calls|awaits))"
@@ -59,31 +54,15 @@ _MAY_CHECK = lazy_regex(rb"assert|fail|raises|warns|deprecated_call|RaisesGroup|
 
 
 def read_checks(file: SourceFile) -> None:
-    source = file.source
     has_aliases = file.contains(b"= self.assert", b"from pytest import")
     for function in file.functions:
         for step in function.steps:
             kind = step.kind
             if kind == "expression" or kind == "with" or kind == "return":
-                checks = []
-                for head in step.heads:
-                    start, end = head.start_byte, head.end_byte
-                    # Most checks of a unittest suite have this one form, which needs no look-up.
-                    if (plain := _PLAIN_UNITTEST.match(source, start)) and _is_one_call(
-                        head, plain
-                    ):
-                        checks.append(_unittest_check(PythonExpr(head, step), plain[1].decode()))
-                    elif (has_aliases or _MAY_CHECK.search(source, start, end)) and (
-                        check := _check(PythonExpr(head, step), step)
-                    ):
-                        checks.append(check)
+                checks = _called_checks(step, file.source, has_aliases)
             elif kind == "assert":
                 checks = [_assert_statement(step)]
-            elif (
-                kind == "raise"
-                and (error := step.value)
-                and error.text.startswith("AssertionError")
-            ):
+            elif kind == "raise" and step.value and step.value.text.startswith("AssertionError"):
                 checks = [Check(step, None, "statement", "raise", "fail")]
             else:
                 continue
@@ -93,8 +72,19 @@ def read_checks(file: SourceFile) -> None:
         file.checks += function.checks
 
 
-def _is_one_call(head: Node, opening: re.Match[bytes]) -> bool:
-    return head.type == "call" and (head.child(0) or head).end_byte == opening.end(1)
+def _called_checks(step: Step, source: bytes, has_aliases: bool) -> list[Check]:
+    checks = []
+    for head in step.heads:
+        start = head.start_byte
+        # Most checks of a unittest suite have this one form, which needs no look-up.
+        plain = _PLAIN_UNITTEST.match(source, start)
+        if plain and head.type == "call" and head.child(0).end_byte == plain.end(1):
+            checks.append(_unittest_check(PythonExpr(head, step, "call"), plain[1].decode()))
+        elif (has_aliases or _MAY_CHECK.search(source, start, head.end_byte)) and (
+            check := _check(expression(head, step), step)
+        ):
+            checks.append(check)
+    return checks
 
 
 def _assert_statement(step: Step) -> Check:
@@ -141,7 +131,7 @@ def _unittest_check(call: Expr, name: str) -> Check:
     if claim == "other" or claim == "fail":
         return Check(step, call, "unittest", name, claim)
     args = call.args
-    if claim in _TWO_SIDES:
+    if claim in TWO_SIDED:
         if len(args) < 2 or args[0].shape == "spread":
             return Check(step, call, "unittest", name, "other")
         return Check(step, call, "unittest", name, claim, args[0], args[1])

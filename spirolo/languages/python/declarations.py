@@ -17,18 +17,19 @@ from spirolo.model.statements import Function, Step
 
 _UNITTEST_CONDITIONS = {"skipIf": True, "skipUnless": False}
 _SKIP_CALLS = frozenset(
-    {"pytest.skip", "unittest.SkipTest", "unittest.case.SkipTest", "pytest.skip.Exception"}
-)
+    {
+        "pytest.skip", "pytest.skip.Exception", "pytest.xfail", "unittest.SkipTest",
+        "unittest.case.SkipTest",
+    }
+)  # fmt: skip
 _NO_MARK = lazy_regex(rb"(mock\.)?patch\b|\w+_settings\(")
 _SKIP_WORDS = lazy_regex(r"[sS]kip|xfail")
 _NO_TEST = lazy_regex(rb"(\w+\.)*((yield_)?fixture|(cached_)?property|nottest|setter)\b(?!\.)")
 _TABLES = frozenset({"parameterized.parameterized.expand", "parameterized.parameterized"})
 
 
-def read_declarations(file: SourceFile, test_functions: tuple[str, ...]) -> None:
-    root = file.root
-    file.root_suite = Declaration("", "", root, root, None, file.module, None, is_test=False)
-    _read_suite(file, file.root_suite, file.module, test_functions)
+def read_declarations(file: SourceFile) -> None:
+    _read_suite(file, file.root_suite, file.module)
     may_call_skip = file.contains(b"kipTest", b"skip(", b"xfail(")
     for declaration in (file.root_suite, *file.suites, *file.tests):
         if declaration.modifiers or not declaration.is_test:
@@ -37,26 +38,24 @@ def read_declarations(file: SourceFile, test_functions: tuple[str, ...]) -> None
             _read_skip_calls(declaration.function, declaration)
 
 
-def _read_suite(
-    file: SourceFile, suite: Declaration, scope: Function, test_functions: tuple[str, ...]
-) -> None:
+def _read_suite(file: SourceFile, suite: Declaration, scope: Function) -> None:
+    test_functions = file.options.test_functions
     for child in scope.children:
         is_class, name, step = child.kind == "class", child.name, child.step
         is_method = scope.kind == "class" and (name.startswith("test") or name == "runTest")
         if step is None or not (is_class or is_method or matches_pytest_name(name, test_functions)):
             continue
         decorators = child.decorators
-        if not is_class and any(map(_makes_it_no_test, decorators)):
+        if decorators and not is_class and any(map(_makes_it_no_test, decorators)):
             continue
         qualified = f"{suite.name}::{name}" if suite.name else name
         title = field(child.node, "name")
         declaration = Declaration(
-            name, qualified, step.node, title, step, child, suite, is_test=not is_class
+            name, qualified, step.node, title, step, child, suite, not is_class, decorators
         )
-        declaration.modifiers = decorators
         if is_class:
             file.suites.append(declaration)
-            _read_suite(file, declaration, child, test_functions)
+            _read_suite(file, declaration, child)
         else:
             file.tests.append(declaration)
 
@@ -139,7 +138,7 @@ def _called(step: Step) -> Expr | None:
 
 def _skips(call: Expr) -> bool:
     origin = (call.origin or "").removesuffix("()")
-    return origin in _SKIP_CALLS or origin == "pytest.xfail" or call.method == "skipTest"
+    return origin in _SKIP_CALLS or call.method == "skipTest"
 
 
 def _rows(mark: Expr) -> list[Row]:

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from spirolo.languages.python.values import known_type
 from spirolo.languages.trees import children, field, text
-from spirolo.model.expressions import COLLECTIONS, SCALARS, Expr, KnownType, Shape
+from spirolo.model.expressions import CHAINED, COLLECTIONS, Expr, KnownType, Shape
 from spirolo.model.questions import THIS_FILE
 from spirolo.model.statements import Binding, Function, Step
 
@@ -45,66 +45,67 @@ _SHAPES: dict[str, Shape] = {
     "named_expression": "assign",
 }
 _WRAPPERS = frozenset({"parenthesized_expression", "as_pattern"})
+_INFIX = frozenset({"compare", "binary", "or", "and"})
+_BRACE = ord("{")
 _BUILTINS = frozenset(dir(builtins))
 _ALIAS_LIMIT = 16
 
 
+def expression(node: Node, step: Step) -> Expr:
+    kind = node.type
+    shape = _SHAPES.get(kind)
+    source = step.function.file.source
+    if shape is None:
+        while kind in _WRAPPERS and (inner := children(node)):
+            node = inner[0]
+            kind = node.type
+        shape = _SHAPES.get(kind) or _shape_by_content(node, kind, source)
+    if shape != "name" and shape != "member":
+        return PythonExpr(node, step, shape)
+    name = node if shape == "name" else node.child(node.child_count - 1)
+    return PythonExpr(node, step, shape, source[name.start_byte : name.end_byte].decode())
+
+
 class PythonExpr(Expr):
-    __slots__ = ()
-
-    def __init__(self, node: Node, step: Step) -> None:
-        kind = node.type
-        shape = _SHAPES.get(kind)
-        if shape is None:
-            while kind in _WRAPPERS and (inner := children(node)):
-                node = inner[0]
-                kind = node.type
-            shape = _SHAPES.get(kind) or _shape_by_content(node, kind)
-        self.node = node
-        self.shape = shape
-        self.step = step
-        self._base = None
-
     def _find_base(self) -> Expr:
         node = self.node
-        if self.shape in ("member", "call", "index"):
-            return PythonExpr(node.child(0) or node, self.step)
-        return PythonExpr(node.children[-1], self.step)
+        return expression(node.child(0) if self.shape in CHAINED else node.children[-1], self.step)
 
-    @property
-    def args(self) -> list[Expr]:
-        step = self.step
-        return [PythonExpr(n, step) for n in self._arguments() if n.type != "keyword_argument"]
+    def _find_args(self) -> list[Expr]:
+        args = []
+        for node in self._arguments():
+            if node.type != "keyword_argument":
+                args.append(expression(node, self.step))
+        return args
+
+    def _find_parts(self) -> list[Expr]:
+        if self.shape == "call":
+            return [self.base, *self.args, *self.fields.values()]
+        nodes = children(self.node)
+        if self.shape == "dict":
+            nodes = [
+                n for item in nodes for n in (children(item) if item.type == "pair" else [item])
+            ]
+        return [expression(node, self.step) for node in nodes]
 
     @property
     def fields(self) -> dict[str, Expr]:
         return {
-            text(field(node, "name")): PythonExpr(field(node, "value"), self.step)
+            text(field(node, "name")): expression(field(node, "value"), self.step)
             for node in self._arguments()
             if node.type == "keyword_argument"
         }
 
     @property
-    def parts(self) -> list[Expr]:
-        shape = self.shape
-        if shape == "name" or shape == "function" or shape in SCALARS:
-            return []
-        if shape == "member":
-            return [self.base]
-        if shape == "call":
-            return [self.base, *self.args, *self.fields.values()]
-        nodes = children(self.node)
-        if shape == "dict":
-            nodes = [
-                n for item in nodes for n in (children(item) if item.type == "pair" else [item])
-            ]
-        return [PythonExpr(node, self.step) for node in nodes]
-
-    @property
     def operator(self) -> str:
+        node = self.node
+        if node.has_error:
+            return ""
+        if self.shape in _INFIX and node.child_count == 3:
+            return node.child(1).type
         name = "operators" if self.shape == "compare" else "operator"
-        operators = self.node.children_by_field_name(name)
-        return operators[0].type if len(operators) == 1 and not self.node.has_error else ""
+        operators = node.children_by_field_name(name)
+        return operators[0].type if len(operators) == 1 else ""
 
     @property
     def string(self) -> str | None:
@@ -174,7 +175,7 @@ class PythonExpr(Expr):
     def _arguments(self) -> list[Node]:
         if self.shape != "call":
             return []
-        arguments = self.node.child(self.node.child_count - 1) or self.node
+        arguments = self.node.child(self.node.child_count - 1)
         return [arguments] if arguments.type == "generator_expression" else children(arguments)
 
 
@@ -190,12 +191,12 @@ def _origin_of(binding: Binding) -> str | None:
     return own_origin(binding.function) if binding.function else binding.origin
 
 
-def _shape_by_content(node: Node, kind: str) -> Shape:
+def _shape_by_content(node: Node, kind: str, source: bytes) -> Shape:
     if kind == "boolean_operator":
         return "or" if field(node, "operator").type == "or" else "and"
     if kind not in ("string", "concatenated_string"):
         return "other"
-    if b"{" in (node.text or b"") and any(
+    if _BRACE in source[node.start_byte : node.end_byte] and any(
         piece.type == "interpolation" for literal in _literals(node) for piece in literal.children
     ):
         return "template"

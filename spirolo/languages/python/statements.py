@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from spirolo.languages.trees import children, field, text
+from spirolo.languages.trees import children, field, named_children, text
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Block, BlockRole, Function, Step, StepKind
 
@@ -44,23 +44,20 @@ _CLAUSES: dict[str, BlockRole] = {
 }
 
 
-def read_module(file: SourceFile, *, outline: bool) -> Function:
+def read_module(file: SourceFile, *, outline: bool) -> None:
     """An outline leaves out the bodies of functions."""
-    module = Function(file, "module", "", file.root, None)
-    file.functions.append(module)
-    _fill(module.body, file.root, outline)
-    return module
+    _fill(file.module.body, file.root, outline)
 
 
 def _fill(block: Block, container: Node, outline: bool) -> None:
-    steps, function_steps = block.steps, block.function.steps
-    for node in container.named_children:
+    function, steps = block.function, block.steps
+    for node in named_children(container):
         kind = _KINDS.get(node.type)
         if kind is None:
             continue
-        step = Step(kind, node, block)
+        step = Step(kind, node, block, function)
         if kind == "expression":
-            heads = step.heads = node.named_children
+            heads = step.heads = named_children(node)
             head_type = heads[0].type
             if head_type in ("assignment", "augmented_assignment"):
                 step.kind = "assign"
@@ -69,7 +66,7 @@ def _fill(block: Block, container: Node, outline: bool) -> None:
             elif head_type == "string" and not steps and block.owner is None and len(heads) == 1:
                 continue  # A docstring.
         steps.append(step)
-        function_steps.append(step)
+        function.steps.append(step)
         if kind != "expression":
             _read_parts(step, outline)
 
@@ -81,7 +78,7 @@ def _read_parts(step: Step, outline: bool) -> None:
     elif kind == "define":
         _define(step, outline)
     elif kind == "with":
-        clause = next((part for part in node.named_children if part.type == "with_clause"), node)
+        clause = _part_of_type(node, "with_clause")
         step.heads = [field(item, "value") for item in children(clause)]
         step.blocks = [_block("body", field(node, "body"), step, outline)]
     elif kind == "switch":
@@ -109,12 +106,19 @@ def _read_clauses(step: Step, outline: bool) -> None:
 
 
 def _clause(role: BlockRole, clause: Node, step: Step, outline: bool) -> Block:
-    body = next((part for part in clause.named_children if part.type == "block"), clause)
-    block = _block(role, body, step, outline)
+    block = _block(role, _part_of_type(clause, "block"), step, outline)
     block.node = clause
     if role == "handler":
         _read_caught(block, step)
     return block
+
+
+def _part_of_type(node: Node, kind: str) -> Node:
+    """Broken code may lack it: the node itself stands in."""
+    for part in named_children(node):
+        if part.type == kind:
+            return part
+    return node
 
 
 def _read_caught(handler: Block, step: Step) -> None:
@@ -135,15 +139,14 @@ def _block(role: BlockRole, node: Node, step: Step, outline: bool) -> Block:
 
 def _define(step: Step, outline: bool) -> None:
     node, parent = step.node, step.function
-    decorators: list[Node] = []
     if node.type == "decorated_definition":
-        marks = [part for part in node.named_children if part.type == "decorator"]
-        decorators = [expression for mark in marks for expression in children(mark)[:1]]
+        marks = [part for part in named_children(node) if part.type == "decorator"]
+        step.heads = [expression for mark in marks for expression in children(mark)[:1]]
         node = field(node, "definition")
     is_class = node.type == "class_definition"
     name = text(field(node, "name"))
     function = Function(parent.file, "class" if is_class else "function", name, node, step)
-    function.decorator_nodes = step.heads = decorators
+    function.decorator_nodes = step.heads
     parent.children.append(function)
     parent.file.functions.append(function)
     body = function.body.node = field(node, "body")

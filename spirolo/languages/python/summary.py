@@ -19,9 +19,7 @@ def summarize(file: SourceFile) -> Summary:
     stars = tuple(name[1:] for name in names if name.startswith(scopes.STAR))
     imported = {d.target.partition(".")[0] for d in names.values() if d.kind == "alias"}
     hints = ("pytest",) if "pytest" in imported else ()
-    return Summary(
-        names, stars, hints, fed_to_runner(file.source, file.language) if file.tests else ()
-    )
+    return Summary(names, stars, hints, fed_to_runner(file) if file.tests else ())
 
 
 def _members(scope: Function, tests: set[Function | None]) -> dict[str, Definition]:

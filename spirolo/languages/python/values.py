@@ -85,5 +85,5 @@ def _is_locator(expr: Expr) -> bool:
         expr.method in _LOCATOR_METHODS
         and (page := expr.receiver) is not None
         and any(link.name.endswith("page") for link in page.chain())
-        and b"playwright" in expr.step.function.file.source
+        and expr.step.function.file.contains(b"playwright")
     )

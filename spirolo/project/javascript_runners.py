@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from spirolo.model.patterns import lazy_regex
 from spirolo.project import packages
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
     from spirolo.project.runners.javascript_calls import JavaScriptCalls
 
 
-class _Signs(NamedTuple):
+class _Signs(Struct, frozen=True):
     """Patterns for what shows that a package uses a runner."""
 
     command: str
@@ -54,10 +56,15 @@ class JavaScriptRunners:
         self._imports = imports
         self._evident: dict[str, list[str]] = {}
         self._globbed: dict[str, list[tuple[str, str]]] = {}
-        self._configs: dict[str, list[str]] = {}
-        for path in files.paths:
+
+    @cached_property
+    def _configs(self) -> dict[str, list[str]]:
+        """By folder, the files that are named after a runner."""
+        found: dict[str, list[str]] = {}
+        for path in self._files.paths:
             if _CONFIG_NAME.match(path, path.rfind("/") + 1):
-                self._configs.setdefault(folder_of(path), []).append(path)
+                found.setdefault(folder_of(path), []).append(path)
+        return found
 
     @cached_property
     def calls(self) -> JavaScriptCalls:

@@ -77,6 +77,62 @@ def test_a_computed_value_is_unknown_and_the_rest_is_followed(code, expected):
     assert answers(files, environment={"SET": "1"}) == expected
 
 
+SHARED = """
+    const hidden = ["src"]
+    exports.roots = ["src"]
+    exports.same = exports.roots
+    exports.add = (root) => hidden.push(root)
+    exports.get = () => hidden
+    exports.env = process.env
+    process.env.ROOT = "src"
+"""
+
+
+@pytest.mark.parametrize(
+    ("change", "roots", "changed"),
+    [
+        ('shared.same.push("dist")', "shared.roots", ["src", "dist"]),
+        ('shared.roots = ["dist"]', "shared.roots", ["dist"]),
+        ('shared.add("dist")', "shared.get()", ["src", "dist"]),
+        ('shared.env.ROOT = "dist"', "[process.env.ROOT]", ["dist"]),
+        ('require("./changer")', "shared.roots", ["src", "dist"]),
+        ('shared.roots.push("dist")', 'require("./reader").roots', ["src", "dist"]),
+    ],
+)
+def test_no_config_sees_what_another_does_to_a_shared_module(change, roots, changed):
+    changes = {"a.js": change, "b.js": "", "c.js": change, "d.js": ""}
+    project = project_of(
+        {
+            "shared.js": SHARED,
+            "changer.js": 'require("./shared").roots.push("dist")',
+            "reader.js": 'exports.roots = [...require("./shared").roots]',
+            **{
+                name: f'const shared = require("./shared"); {code}; exports.roots = {roots}'
+                for name, code in changes.items()
+            },
+        }
+    )
+    calls = [RunnerCall("jest", ("-c", name)) for name in changes]
+    found = [javascript.settings_of(call, project)[0].get("roots").value for call in calls]
+    assert found == [changed, ["src"], changed, ["src"]]
+
+
+@pytest.mark.parametrize(
+    "root", ["process.env.A", "({ ...process.env }).A", "path.basename(path.resolve())"]
+)
+def test_a_shared_module_follows_each_call_s_variables_and_folder(root):
+    project = project_of(
+        {
+            "jest.config.js": 'module.exports = require("./base")',
+            "base.js": f'const path = require("path"); exports.roots = [{root}]',
+        }
+    )
+    folders = ["src", "dist", "src"]
+    calls = [RunnerCall("jest", ("-c", "../jest.config.js"), f"{f}/", {"A": f}) for f in folders]
+    found = [javascript.settings_of(call, project)[0].get("roots").value for call in calls]
+    assert found == [[folder] for folder in folders]
+
+
 def test_vite_merges_lists_and_knows_its_defaults():
     files = {
         "package.json": {"devDependencies": {"vitest": "^3"}},

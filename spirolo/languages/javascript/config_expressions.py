@@ -5,18 +5,17 @@ from __future__ import annotations
 import posixpath
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 from tree_sitter import Node
 
 from spirolo.languages.javascript import config_library as library
+from spirolo.languages.javascript.config_reuse import Environment
+from spirolo.languages.javascript.config_scopes import Closure, Import, Scope
 from spirolo.languages.javascript.config_values import (
     COMPUTED,
     ROOT,
-    Maybe,
-    Place,
     Record,
     Regex,
     Unknown,
@@ -26,11 +25,14 @@ from spirolo.languages.javascript.config_values import (
     is_exact,
     optional,
     truth,
+    unwrapped,
 )
 from spirolo.languages.trees import children, field, text
 from spirolo.model.patterns import lazy_regex
 
-FUNCTIONS = ("arrow_function", "function_expression", "function_declaration", "method_definition")
+_FUNCTIONS = (
+    "arrow_function", "function_expression", "function_declaration", "method_definition",
+)  # fmt: skip
 _WRAPPERS = (
     "parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression",
     "await_expression",
@@ -40,7 +42,7 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "\n": ""}
 _REORDERS = ("sort", "reverse")
 _REMOVES = ("pop", "shift", "splice", "fill")
 _ONLY_READS = lazy_regex(r"console\.|JSON\.|Object\.|assert")
-_MAX_STEPS = 50_000
+MAX_STEPS = 50_000
 _MAX_LENGTH = 10_000
 
 
@@ -48,37 +50,9 @@ class TooComplexError(Exception):
     pass
 
 
-class Scope:
-    def __init__(self, path: str, outer: Scope | None = None) -> None:
-        self.path = path
-        self.outer = outer
-        self.names: dict[str, object] = {}
-
-    def holder(self, name: str) -> Scope:
-        """The scope that declares the name, or else the module's."""
-        return self if name in self.names or self.outer is None else self.outer.holder(name)
-
-    def place(self, node: Node) -> Place:
-        return Place(self.path, node.start_point[0] + 1)
-
-
-@dataclass(eq=False)
-class Closure:
-    node: Node
-    scope: Scope
-
-
-@dataclass(eq=False)
-class Deferred:
-    """An import, which is read only when it is used."""
-
-    get: Callable[[], object]
-
-
 class Expressions(ABC):
-    def __init__(self, folder: str, environment: Mapping[str, object]) -> None:
-        self._folder = folder
-        self._environment = Record(dict(environment), is_open=True)
+    def __init__(self, environment: Environment) -> None:
+        self._environment = environment
         self._steps = 0
         self.is_certain = True
         """The code at hand runs whatever the unknown values are."""
@@ -90,6 +64,9 @@ class Expressions(ABC):
     def require(self, specifier: str, importer: str) -> object: ...
 
     @abstractmethod
+    def imported(self, name: Import) -> object: ...
+
+    @abstractmethod
     def locate(self, specifier: str, importer: str) -> object: ...
 
     @abstractmethod
@@ -98,6 +75,7 @@ class Expressions(ABC):
 
     @contextmanager
     def perhaps(self, is_certain: bool = False) -> Iterator[None]:
+        """For code that may or may not run. What it assigns is merged with the old value."""
         before, self.is_certain = self.is_certain, self.is_certain and is_certain
         try:
             yield
@@ -106,7 +84,7 @@ class Expressions(ABC):
 
     def value(self, node: Node, scope: Scope) -> object:
         self._steps += 1
-        if self._steps > _MAX_STEPS:
+        if self._steps > MAX_STEPS:
             raise TooComplexError
         value = self._value(node, scope)
         if isinstance(value, str | list) and len(value) > _MAX_LENGTH:
@@ -152,7 +130,7 @@ class Expressions(ABC):
                 return [self.value(child, scope) for child in children(node)][-1]
             case kind if kind in _WRAPPERS and children(node):
                 return self.value(children(node)[0], scope)
-            case kind if kind in FUNCTIONS:
+            case kind if kind in _FUNCTIONS:
                 return Closure(node, scope)
         return _CONSTANTS.get(node.type, COMPUTED)
 
@@ -170,7 +148,7 @@ class Expressions(ABC):
 
     def _named(self, name: str, scope: Scope) -> object:
         value = scope.holder(name).names.get(name, Unknown(name))
-        return value.get() if isinstance(value, Deferred) else value
+        return self.imported(value) if isinstance(value, Import) else value
 
     def _record(self, node: Node, scope: Scope) -> Record:
         record = Record()
@@ -257,9 +235,8 @@ class Expressions(ABC):
     def _binary(self, node: Node, scope: Scope) -> object:
         operator, left = text(field(node, "operator")), self.value(field(node, "left"), scope)
         holds = truth(left)
-        if holds is not None and {"&&": not holds, "||": holds, "??": left is not None}.get(
-            operator
-        ):
+        stops_early = {"&&": not holds, "||": holds, "??": left is not None}.get(operator)
+        if holds is not None and stops_early:
             return left
         with self.perhaps(holds is not None):
             right = self.value(field(node, "right"), scope)
@@ -343,22 +320,21 @@ class Expressions(ABC):
             items[at:at] = added
         elif method in _REMOVES:
             _forget(items)
-        return (
-            items
-            if method in _REORDERS
-            else library.call_on_list(items, method, arguments, self._invoke_on_item)
-        )
+        elif method in _REORDERS:
+            return items
+        return library.call_on_list(items, method, arguments, self._invoke_on_item)
 
     def _invoke_on_item(self, function: object, arguments: list[object]) -> object:
         item, *rest = arguments
         with self.perhaps(is_exact([item])):
-            return self.invoke(function, [item.item if isinstance(item, Maybe) else item, *rest])
+            return self.invoke(function, [unwrapped(item), *rest])
 
     def invoke(self, function: object, arguments: list[object]) -> object:
         if isinstance(function, Closure):
             return self.run_function(function, arguments)
         if isinstance(function, Unknown) and function.origin:
-            return library.call_outside(function.origin, arguments, self._folder, self.settled)
+            folder = self._environment.folder
+            return library.call_outside(function.origin, arguments, folder, self.settled)
         # A wrapper such as next/jest gives a function, for which its result stands.
         return function if isinstance(function, Record) else COMPUTED
 

@@ -8,7 +8,6 @@ from collections.abc import Callable
 
 from spirolo.languages.javascript.config_values import (
     COMPUTED,
-    Maybe,
     Record,
     Regex,
     Unknown,
@@ -18,10 +17,13 @@ from spirolo.languages.javascript.config_values import (
     merged,
     optional,
     truth,
+    unwrapped,
 )
 from spirolo.model.patterns import lazy_regex
 
 Invoke = Callable[[object, list[object]], object]
+Folder = Callable[[], str]
+"""Gives the absolute working folder. It is asked only where the result depends on it."""
 FILE_URL = "file://"
 _ALIASES = lazy_regex(
     r"^node:|(?P<vite>^(?:vitest/config|vitest/node|vite-plus(?:/test/config)?|vitest)(?=\.|$))"
@@ -48,8 +50,7 @@ def outside(origin: str) -> object:
     return "/" if origin == "path.sep" else Unknown("path" if origin == "path.posix" else origin)
 
 
-def call_outside(origin: str, arguments: list[object], folder: str, invoke: Invoke) -> object:
-    """`folder` is the absolute working folder."""
+def call_outside(origin: str, arguments: list[object], folder: Folder, invoke: Invoke) -> object:
     first = arguments[0] if arguments else None
     texts = [argument for argument in arguments if isinstance(argument, str)]
     if len(texts) == len(arguments) and (known := _of_texts(origin, texts, folder)) is not None:
@@ -80,12 +81,12 @@ def call_outside(origin: str, arguments: list[object], folder: str, invoke: Invo
     return outside(f"{origin}()")
 
 
-def _of_texts(origin: str, texts: list[str], folder: str) -> object:
+def _of_texts(origin: str, texts: list[str], folder: Folder) -> object:
     match origin.replace("pathe.", "path."), texts:
         case "process.cwd", []:
-            return folder
+            return folder()
         case "path.resolve", _:
-            return posixpath.normpath(posixpath.join(folder, *texts))
+            return _resolved(folder, *texts)
         case "path.join" | "path.normalize", [*_, last]:
             joined = posixpath.normpath(re.sub("/+", "/", "/".join(filter(None, texts))))
             return joined + "/" * last.endswith("/")
@@ -94,7 +95,7 @@ def _of_texts(origin: str, texts: list[str], folder: str) -> object:
         case "path.basename", [path]:
             return posixpath.basename(path.rstrip("/"))
         case "path.relative", [start, path]:
-            return posixpath.relpath(posixpath.join(folder, path), posixpath.join(folder, start))
+            return posixpath.relpath(_resolved(folder, path), _resolved(folder, start))
         case "url.fileURLToPath", [url]:
             return url.removeprefix(FILE_URL)
         case "URL" | "url.URL", [path, base] if base.startswith(FILE_URL):
@@ -106,6 +107,11 @@ def _of_texts(origin: str, texts: list[str], folder: str) -> object:
         case "String" | "vite.normalizePath", [text]:
             return text
     return None
+
+
+def _resolved(folder: Folder, *paths: str) -> str:
+    start = "" if any(path.startswith("/") for path in paths) else folder()
+    return posixpath.normpath(posixpath.join(start, *paths))
 
 
 def _playwright_config(configs: list[object]) -> Record:
@@ -179,8 +185,4 @@ def _in_place_of(item: object, result: object) -> object:
 
 
 def _flat(items: list[object]) -> list[object]:
-    flat: list[object] = []
-    for item in items:
-        inner = item.item if isinstance(item, Maybe) else item
-        flat += [_in_place_of(item, each) for each in as_list(inner)]
-    return flat
+    return [_in_place_of(item, each) for item in items for each in as_list(unwrapped(item))]

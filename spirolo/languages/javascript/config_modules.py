@@ -4,23 +4,19 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Mapping
-from functools import partial
+from contextlib import suppress
+from itertools import islice
 from typing import Protocol
 
 from tree_sitter import Node
 
 from spirolo.languages.javascript import config_library as library
-from spirolo.languages.javascript.config_expressions import (
-    Closure,
-    Deferred,
-    Expressions,
-    Scope,
-    TooComplexError,
-)
+from spirolo.languages.javascript.config_expressions import MAX_STEPS, Expressions, TooComplexError
+from spirolo.languages.javascript.config_reuse import Environment, Exports, Kept, Store
+from spirolo.languages.javascript.config_scopes import Closure, Import, Scope
 from spirolo.languages.javascript.config_values import (
     COMPUTED,
     ROOT,
-    Maybe,
     Record,
     Unknown,
     as_list,
@@ -28,6 +24,7 @@ from spirolo.languages.javascript.config_values import (
     either,
     is_exact,
     truth,
+    unwrapped,
 )
 from spirolo.languages.trees import children, field, text
 
@@ -48,20 +45,23 @@ class Modules(Protocol):
 
 
 class Evaluation(Expressions):
-    """One load of a configuration. Its modules may change each other, so loads share none."""
+    """One load of a configuration. Its modules may change each other, so loads share no value."""
 
     def __init__(
         self,
         modules: Modules,
-        folder: str,
-        environment: Mapping[str, object],
+        environment: Environment,
         constants: Mapping[str, object],
+        store: Store,
     ) -> None:
-        super().__init__(folder, environment)
+        """Evaluations with the same constants may share a `store`."""
+        super().__init__(environment)
         self._modules = modules
         self._constants = constants
+        self._store = store
         self._returned: list[list[object]] = [[]]
-        self.loaded: dict[str, object] = {}
+        self._requested: list[str] = []
+        self.loaded: Exports = {}
 
     def exported(self, path: str, arguments: list[object]) -> object:
         """The default export. A function is called, as is one in an exported list."""
@@ -88,11 +88,44 @@ class Evaluation(Expressions):
         return COMPUTED if specifier.startswith(".") else specifier
 
     def _load(self, path: str) -> object:
-        if path in self.loaded:
-            return self.loaded[path]
-        self.loaded[path] = COMPUTED
+        self._requested.append(path)
+        if path not in self.loaded:
+            alike = self._store.setdefault((path, len(self._returned)), [])
+            if not self._environment.is_as_given:
+                self._run_module(path)
+            elif kept := next(filter(self._may_reuse, alike), None):
+                self.loaded |= kept.replay(self._environment)
+                self._requested += kept.exports
+                self._steps += kept.steps
+            elif kept := self._run_and_keep(path):
+                alike.append(kept)
+        return self.loaded[path]()
+
+    def _may_reuse(self, kept: Kept) -> bool:
+        """A run would give the same."""
+        return (
+            kept.holds_in(self._environment)
+            and self.loaded.keys().isdisjoint(kept.exports)
+            and self._steps + kept.steps <= MAX_STEPS
+        )
+
+    def _run_and_keep(self, path: str) -> Kept | None:
+        """Nothing is kept if it uses a module that was loaded, and maybe changed, before it."""
+        environment, returned = self._environment, self._returned[-1]
+        steps, returns, asked = self._steps, len(returned), len(environment.asked)
+        requested, loaded = len(self._requested), len(self.loaded)
+        self._run_module(path)
+        own = dict(islice(self.loaded.items(), loaded, None))
+        is_alone = own.keys() >= {*self._requested[requested:]} and returns == len(returned)
+        if is_alone and not environment.is_used_whole:
+            with suppress(RecursionError):
+                return Kept.of(own, environment, asked, self._steps - steps)
+        return None
+
+    def _run_module(self, path: str) -> None:
+        self.loaded[path] = lambda: COMPUTED
         if (tree := self._modules.tree(path)) is None:
-            return COMPUTED
+            return
         scope, exports, file = Scope(path), Record(), f"{ROOT}/{path}"
         module = Record({"exports": exports})
         scope.names = {"module": module, "exports": exports}
@@ -100,8 +133,8 @@ class Evaluation(Expressions):
         before, self.is_certain = self.is_certain, True
         self._run_all(children(tree), scope)
         self.is_certain = before
-        self.loaded[path] = module.get("exports")
-        return self.loaded[path]
+        exported = module.get("exports")
+        self.loaded[path] = lambda: exported
 
     def run_function(self, closure: Closure, arguments: list[object]) -> object:
         if len(self._returned) > _MAX_DEPTH:
@@ -187,7 +220,7 @@ class Evaluation(Expressions):
         may_jump = any(word in text(body) for word in ("break", "continue", "return"))
         for item in list(as_list(source)) if is_of else [COMPUTED]:
             inner = Scope(scope.path, scope)
-            self._bind(field(node, "left"), item.item if isinstance(item, Maybe) else item, inner)
+            self._bind(field(node, "left"), unwrapped(item), inner)
             with self.perhaps(is_exact([item]) and not may_jump):
                 self._run(body, inner)
 
@@ -225,7 +258,8 @@ class Evaluation(Expressions):
             self._bind(pattern, rest if is_rest else next(iter(rest), None), scope)
 
     def _bind_keys(self, pattern: Node, value: object, scope: Scope) -> None:
-        rest = assigned(value)
+        has_rest = any(entry.type == "rest_pattern" for entry in children(pattern))
+        rest = assigned(value if has_rest else None)
         for entry in children(pattern):
             if entry.type == "rest_pattern":
                 self._bind(entry, rest, scope)
@@ -247,13 +281,13 @@ class Evaluation(Expressions):
             else:
                 names = [("default", text(part))] if part.type == "identifier" else []
             for name, local in names:
-                scope.names[local] = Deferred(partial(self._imported, specifier, name, scope.path))
+                scope.names[local] = Import(specifier, name, scope.path)
 
-    def _imported(self, specifier: str, name: str, importer: str) -> object:
-        module = self.require(specifier, importer)
-        if name == "default":
+    def imported(self, name: Import) -> object:
+        module = self.require(name.specifier, name.importer)
+        if name.name == "default":
             return _default_of(module)
-        value = module if name == "*" else self.member(module, name)
+        value = module if name.name == "*" else self.member(module, name.name)
         # It is a class, an enum or something else that is not followed.
         return COMPUTED if value is None else value
 
@@ -278,7 +312,7 @@ class Evaluation(Expressions):
             for entry in children(clause):
                 name, public = _renaming(entry)
                 exports.values[public] = (
-                    self._imported(text(source)[1:-1], name, scope.path)
+                    self.imported(Import(text(source)[1:-1], name, scope.path))
                     if source
                     else self.value(field(entry, "name"), scope)
                 )

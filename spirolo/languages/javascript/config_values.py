@@ -6,9 +6,10 @@ Texts, numbers, booleans and lists are Python's. None is `undefined` and `null`.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
+
+from msgspec import Struct
 
 _MAX_VALUES = 50_000
 ROOT = "/\u2302"
@@ -20,8 +21,7 @@ class Place(NamedTuple):
     line: int
 
 
-@dataclass(frozen=True)
-class Unknown:
+class Unknown(Struct, frozen=True):
     """A computed value. In a list, any number of them."""
 
     origin: str = ""
@@ -31,22 +31,19 @@ class Unknown:
 COMPUTED = Unknown()
 
 
-@dataclass(frozen=True)
-class OrUnset(Unknown):
+class OrUnset(Unknown, frozen=True):
     """A value that is set only under a condition."""
 
     value: object = None
 
 
-@dataclass(frozen=True)
-class Maybe:
+class Maybe(Struct, frozen=True):
     """An item that a list holds only under a condition."""
 
     item: object
 
 
-@dataclass(frozen=True)
-class Regex:
+class Regex(Struct, frozen=True):
     source: str
     flags: str = ""
 
@@ -72,8 +69,8 @@ class Record:
         if isinstance(other, Unknown) or (isinstance(other, Record) and other.is_open):
             self.forget()
         if isinstance(other, Record):
-            for key, value in list(other.values.items()):
-                self.put(key, value, other.places.get(key))
+            self.values |= other.values
+            self.places |= {key: at for key, at in other.places.items() if key in other.values}
 
     def forget(self) -> None:
         self.values = dict.fromkeys(self.values, COMPUTED)
@@ -149,6 +146,11 @@ def or_default(value: object, default: object) -> object:
 
 def optional(item: object) -> object:
     return item if isinstance(item, Maybe | Unknown) else Maybe(item)
+
+
+def unwrapped(item: object) -> object:
+    """An item of a list, whether or not the list is sure to hold it."""
+    return item.item if isinstance(item, Maybe) else item
 
 
 def as_list(value: object) -> list[object]:

@@ -3,42 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from spirolo.languages.javascript.config_values import Record
-from spirolo.model.commands import UNKNOWN, RunnerCall
+from spirolo.model.commands import RunnerCall
 from spirolo.model.patterns import lazy_regex
+from spirolo.model.runners import SUPPORTED_RUNNERS
 from spirolo.project import packages
 from spirolo.project.files import Files, folder_of, section
-from spirolo.project.javascript_imports import JavaScriptImports
 from spirolo.project.layout import is_sample
-from spirolo.project.runners import jest, mocha, node_test, playwright, vitest
-from spirolo.project.runners.javascript_configs import Configs
-from spirolo.project.runners.javascript_patterns import folder_at
-from spirolo.project.runners.javascript_settings import Projects, Settings, unknown_settings
+from spirolo.project.runners import javascript_config_names as config_names
 
-_Reader = Callable[[RunnerCall, Configs], list[Settings]]
-_READERS: dict[str, tuple[_Reader, tuple[str, ...]]] = {
-    "jest": (jest.settings_of, jest.LAUNCHERS),
-    "vitest": (vitest.settings_of, vitest.LAUNCHERS),
-    "playwright": (playwright.settings_of, playwright.LAUNCHERS),
-    "mocha": (mocha.settings_of, mocha.LAUNCHERS),
-    "node:test": (node_test.settings_of, node_test.LAUNCHERS),
-}
-_FOUND_BY_NAME = {
-    **dict.fromkeys(jest.CONFIG_NAMES, "jest"),
-    **dict.fromkeys((*vitest.CONFIG_NAMES, *vitest.WORKSPACE_NAMES), "vitest"),
-    **dict.fromkeys(playwright.CONFIG_NAMES, "playwright"),
-    **dict.fromkeys(mocha.CONFIG_NAMES, "mocha"),
-}
-_OTHER_CONFIG = lazy_regex(
-    # These plugins of Jest name their own settings after it.
-    r"(?!jest-(?:puppeteer|playwright|(?:mongo|dynamo)db|dynalite)[.-]config)"
-    r"(?:[\w-]+\.)?(?P<runner>jest|vitest|playwright)(?:[.-][\w.-]+)?[.-]config(?:[.-][\w.-]+)?"
-    r"\.(?:[cm]?[jt]s|json)|(?P<json>jest)[.-][\w.-]+\.json|\.(?P<rc>mocha)rc[.-][\w.-]+"
-)
-_NO_CONFIG = lazy_regex(r"\.(d|test|spec)\.\w+$(?<!config\.test\.ts)|\.(md|map|snap)$")
+if TYPE_CHECKING:
+    from spirolo.project.javascript_imports import JavaScriptImports
+    from spirolo.project.runners.javascript_configs import Configs
+    from spirolo.project.runners.javascript_settings import Projects, Settings
+
 _MAY_CONFIGURE = lazy_regex(r"(?:jest|vite|playwright|mocha|package\.json)[^/]*$")
 _BARE_COMMAND = lazy_regex(
     r"(?<![\w:./-])(?:(?P<runner>jest|vitest|mocha)(?![\w:./-])"
@@ -47,28 +28,35 @@ _BARE_COMMAND = lazy_regex(
 
 
 class JavaScriptCalls:
+    """The readers are imported on first use: many projects have a manifest and no runner."""
+
     def __init__(self, files: Files, imports: JavaScriptImports) -> None:
         self._files = files
-        self.configs = Configs(files, imports)
+        self._imports = imports
         self._read: dict[tuple[object, ...], Projects] = {}
+
+    @cached_property
+    def configs(self) -> Configs:
+        from spirolo.project.runners.javascript_configs import Configs
+
+        return Configs(self._files, self._imports)
 
     def projects(self, call: RunnerCall) -> Projects:
         key = (*call[:3], call.launcher, call.hops[-1:], *sorted(call.environment.items()))
         if key not in self._read:
-            read, launchers = _READERS.get(call.runner, (None, ()))
-            if read and call.launcher in launchers and UNKNOWN not in call.folder:
-                self._read[key] = Projects(read(call, self.configs))
-            else:
-                self._read[key] = Projects([unknown_settings(call)])
+            from spirolo.project.runners import javascript_readers
+
+            self._read[key] = javascript_readers.read(call, self.configs)
         return self._read[key]
 
     def selecting(self, path: str, calls: Iterable[RunnerCall]) -> list[Settings]:
-        read = (self.projects(call) for call in calls if call.runner in _READERS)
+        read = (self.projects(call) for call in calls if call.runner in SUPPORTED_RUNNERS)
         every = dict.fromkeys(settings for projects in read for settings in projects.settings)
         return [settings for settings in every if settings.selects(path) is not False]
 
     @cached_property
     def plain(self) -> list[RunnerCall]:
+        """The plainest call for each configuration, and for each package that needs none."""
         paths = [
             path
             for path in self._files.paths
@@ -76,14 +64,18 @@ class JavaScriptCalls:
         ]
         by_default = list({call[:3]: call for p in paths for call in self._by_default(p)}.values())
         named = {path: call for path in paths if (call := self._by_name(path))}
-        configured = {(c.runner, self.configs.package_of(c.folder)) for c in by_default}
-        configured |= {(c.runner, self.configs.package_of(c.folder)) for c in named.values()}
+        configured = {
+            (call.runner, self.configs.package_of(call.folder))
+            for call in (*by_default, *named.values())
+        }
         bare = [
             call
             for path in paths
             for call in self._in_scripts(path)
             if call.launcher or (call.runner, self.configs.package_of(path)) not in configured
         ]
+        if not (by_default or named or bare):
+            return []
         launched = {(call.runner, call.folder) for call in bare if call.launcher}
         by_default = [call for call in by_default if (call.runner, call.folder) not in launched]
         # A file that others build on, or list as a project, is not run alone.
@@ -109,12 +101,14 @@ class JavaScriptCalls:
             yield from (RunnerCall(key, (), folder) for key in ("jest", "mocha") if key in content)
         elif name == "mocha.opts" and f"/{folder}".endswith("/test/"):
             yield RunnerCall("mocha", (), folder.removesuffix("test/"))
-        elif name in _FOUND_BY_NAME:
-            call = RunnerCall(_FOUND_BY_NAME[name], (), folder)
+        elif runner := config_names.RUNNER_BY_DEFAULT_NAME.get(name):
+            call = RunnerCall(runner, (), folder)
             if not name.startswith("vite.") or self._configures_tests(path, call):
                 yield call
 
     def _configures_tests(self, path: str, call: RunnerCall) -> bool:
+        from spirolo.languages.javascript.config_values import Record
+
         if not re.search(r"test|mergeConfig", self._files.text(path)):
             return False
         config = self.configs.load(path, call)
@@ -123,12 +117,9 @@ class JavaScriptCalls:
         return self.configs.major("vitest", call.folder) is not None
 
     def _by_name(self, path: str) -> RunnerCall | None:
-        name = path.rpartition("/")[2]
-        found = _OTHER_CONFIG.fullmatch(name)
-        if not found or name in _FOUND_BY_NAME or _NO_CONFIG.search(name):
+        if not (runner := config_names.runner_by_other_name(path.rpartition("/")[2])):
             return None
-        folder = folder_at(self.configs.package_of(path))
-        runner = found["runner"] or found["json"] or found["rc"]
+        folder = folder_of(next(self._files.above(path, "package.json"), ""))
         return RunnerCall(runner, ("--config", path.removeprefix(folder)), folder)
 
     def _scripts(self, path: str) -> list[str]:

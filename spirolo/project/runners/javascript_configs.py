@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import posixpath
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Mapping
-from itertools import islice, takewhile
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from spirolo.languages.javascript.config_values import COMPUTED, Place, Record, from_data
+from spirolo.languages.javascript.config_values import COMPUTED, ROOT, Place, Record, from_data
 from spirolo.model.commands import UNKNOWN, RunnerCall
 from spirolo.model.errors import UnreadableError
 from spirolo.project import packages, versions
-from spirolo.project.ci import yaml_tree
 from spirolo.project.files import Files, folder_of, folders_above
 from spirolo.project.javascript_imports import JavaScriptImports
 from spirolo.project.runners.javascript_patterns import absolute, folder_at, matches, relative
@@ -21,12 +18,16 @@ from spirolo.project.runners.javascript_patterns import absolute, folder_at, mat
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+    from spirolo.languages.javascript.config_reuse import Store
+
 
 class Configs:
     def __init__(self, files: Files, imports: JavaScriptImports) -> None:
         self.files = files
         self._imports = imports
         self._trees: dict[str, Node | None] = {}
+        self._stores: dict[str, Store] = {}
+        self._expanded: dict[str, list[str] | None] = {}
         self._majors: dict[tuple[str, str], int | None] = {}
         self.imported: set[str] = set()
         """The files that some configuration, of those loaded so far, builds on."""
@@ -44,9 +45,12 @@ class Configs:
         if path.endswith((".yml", ".yaml")):
             return self._yaml(path)
         from spirolo.languages.javascript.config_modules import Evaluation
+        from spirolo.languages.javascript.config_reuse import Environment
 
-        environment = {k: COMPUTED if UNKNOWN in v else v for k, v in call.environment.items()}
-        evaluation = Evaluation(self, absolute(call.folder), environment, constants or {})
+        variables = {k: COMPUTED if UNKNOWN in v else v for k, v in call.environment.items()}
+        environment = Environment(variables, absolute(call.folder))
+        store = self._stores.setdefault(repr(constants), {})
+        evaluation = Evaluation(self, environment, constants or {}, store)
         value = evaluation.exported(path, [COMPUTED] * 2 if arguments is None else arguments)
         self.imported |= evaluation.loaded.keys() - {path}
         return value
@@ -79,6 +83,8 @@ class Configs:
     def _yaml(self, path: str) -> object:
         import yaml
 
+        from spirolo.project.ci import yaml_tree
+
         text = self.files.text(path)
         try:
             yaml_tree.parse(text)  # It gives up on deep nesting long before the loader does.
@@ -103,23 +109,24 @@ class Configs:
     def first(self, folder: str, *names: str) -> str | None:
         return next((folder + name for name in names if folder + name in self.files), None)
 
-    def under(self, folder: str) -> Iterator[str]:
-        paths = self.files.paths
-        later = islice(paths, bisect_left(paths, folder), None)
-        return takewhile(lambda path: path.startswith(folder), later)
-
     def is_folder(self, place: str) -> bool:
-        return any(self.under(folder_at(place)))
+        return self.files.has_folder(folder_at(place))
 
     def expand(self, glob: str) -> list[str] | None:
         """The files and folders that an absolute glob matches, as absolute paths, if known."""
+        if glob not in self._expanded:
+            self._expanded[glob] = self._expand(glob)
+        return self._expanded[glob]
+
+    def _expand(self, glob: str) -> list[str] | None:
         start = folder_at(posixpath.dirname(re.split(r"[*?\[{(\\]", glob)[0]))
         deepest = glob.count("/") if "**" not in glob else None
-        paths = {"/".join(path.split("/")[:deepest]) for path in self.under(start)}
+        paths = {"/".join(path.split("/")[:deepest]) for path in self.files.under(start)}
         # A file is left out early: a glob for projects mostly runs over a whole repository.
         folders = {f for parent in set(map(folder_of, paths)) for f in folders_above(parent)}
-        places = map(absolute, sorted(paths | {folder[:-1] for folder in folders}))
-        answers = {place: matches(glob, place) for place in places if place != absolute(start)}
+        below = sorted((paths | {folder[:-1] for folder in folders}) - {start[:-1]})
+        places = (f"{ROOT}/{path}" if path else ROOT for path in below)
+        answers = {place: matches(glob, place) for place in places}
         return None if None in answers.values() else [p for p in answers if answers[p]]
 
     def package_of(self, folder: str) -> str:

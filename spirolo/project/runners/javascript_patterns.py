@@ -44,6 +44,10 @@ def is_glob(text: str) -> bool:
     return _MAGIC.search(text) is not None
 
 
+def is_negated(glob: str) -> bool:
+    return glob.startswith("!") and not glob.startswith("!(")
+
+
 def escaped(path: str) -> str:
     return re.sub(r"[*?\[\]{}()!|]", r"\\\g<0>", path)
 

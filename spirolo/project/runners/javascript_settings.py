@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec import Struct
 
 from spirolo.languages.javascript.config_values import (
     COMPUTED,
@@ -17,11 +18,14 @@ from spirolo.languages.javascript.config_values import (
     as_list,
     is_exact,
     truth,
+    unwrapped,
 )
 from spirolo.model.analysis import Related
 from spirolo.model.commands import RunnerCall
-from spirolo.project.runners.javascript_configs import Configs
 from spirolo.project.runners.javascript_patterns import absolute, finds, is_within, relative
+
+if TYPE_CHECKING:
+    from spirolo.project.runners.javascript_configs import Configs
 
 
 class Setting(NamedTuple):
@@ -50,13 +54,6 @@ class Setting(NamedTuple):
         return list(map(str, items)) if all(isinstance(item, str) for item in items) else None
 
     @property
-    def keys(self) -> list[str] | None:
-        """Of an object. Empty if it is not set, and None if it may have others."""
-        if isinstance(self.value, Record) and not self.value.is_open:
-            return list(self.value.values)
-        return [] if self.value is None else None
-
-    @property
     def code(self) -> str:
         """Of a function. Empty for anything else."""
         node = getattr(self.value, "node", None)
@@ -71,7 +68,7 @@ class Setting(NamedTuple):
         return Setting(COMPUTED if isinstance(self.value, Unknown) else None, self.place)
 
 
-class Filter(NamedTuple):
+class Filter(Struct, frozen=True):
     passes: Callable[[str], bool | None]
     """Takes an absolute path."""
     cause: Related
@@ -84,8 +81,7 @@ class SetUpFile(NamedTuple):
     """None if it is no file of the project."""
 
 
-@dataclass(eq=False)
-class Settings:
+class Settings(Struct, eq=False):
     """Those of one configuration, or of one project in it, with the command line applied."""
 
     call: RunnerCall
@@ -96,14 +92,14 @@ class Settings:
     options: Record
     """By the runner's own names, without its defaults. For Vitest, what is under `test`."""
     name: object = None
-    filters: list[Filter] = field(default_factory=list)
-    set_up_files: list[SetUpFile] = field(default_factory=list)
+    filters: list[Filter] = []
+    set_up_files: list[SetUpFile] = []
     """What is loaded before each test file."""
-    vite: Setting = field(default_factory=lambda: Setting(None))
+    vite: Setting = Setting(None)
     """For Vitest, the whole configuration, with `resolve` and `plugins`."""
     parents: tuple[str, ...] = ()
     """The files that list or lend to this project."""
-    _answers: dict[str, bool | None] = field(default_factory=dict, init=False)
+    _answers: dict[str, bool | None] = {}
 
     @property
     def runner(self) -> str:
@@ -118,8 +114,8 @@ class Settings:
         return relative(absolute(name.replace("<rootDir>", root), root))
 
     def selects(self, path: str) -> bool | None:
-        place = f"{ROOT}/{path}"
         if path not in self._answers:
+            place = f"{ROOT}/{path}"
             self._answers[path] = all_of(each.passes(place) for each in self.filters)
         return self._answers[path]
 
@@ -129,26 +125,26 @@ class Settings:
         if setting.place:
             self.filters.append(Filter(passes, Related(*setting.place, f"`{key}` leaves it out")))
         elif setting.is_unset:
-            manifest = self.path or f"{self.root}package.json"
-            label = f"the default `{key}` leaves it out"
-            self.filters.append(Filter(passes, Related(manifest, 1, label)))
+            cause = Related(self._home, 1, f"the default `{key}` leaves it out")
+            self.filters.append(Filter(passes, cause))
         else:
             self.require_by_command(f"`{key}` leaves it out", passes)
 
     def require_by_command(self, label: str, passes: Callable[[str], bool | None]) -> None:
-        fallback = Related(self.path or f"{self.root}package.json", 1, "")
-        hop = self.call.hops[-1] if self.call.hops else fallback
-        self.filters.append(Filter(passes, Related(hop.path, hop.line, label)))
+        hop = self.call.hops[-1] if self.call.hops else Related(self._home, 1, "")
+        self.filters.append(Filter(passes, hop.relabelled(label)))
 
-    def doubted(self) -> Settings:
-        """As a project that the call may or may not run."""
-        doubt = Filter(lambda _: None, Related(self.path, 1, ""))
-        return replace(self, filters=[*self.filters, doubt])
+    def doubt(self) -> None:
+        """Of the files that pass the other filters, the call may run any or none."""
+        self.require_by_command("", lambda _: None)
+
+    @property
+    def _home(self) -> str:
+        return self.path or f"{self.root}package.json"
 
     def set_up_with(self, names: object, start: str, configs: Configs) -> None:
         """`start` is the absolute folder that the names are relative to."""
-        for item in as_list(names):
-            name = item.item if isinstance(item, Maybe) else item
+        for name in map(unwrapped, as_list(names)):
             if not isinstance(name, str):
                 self.set_up_files.append(SetUpFile("", None))
                 continue
@@ -156,7 +152,7 @@ class Settings:
             self.set_up_files.append(SetUpFile(name, local or configs.resolve(name, self.root)))
 
 
-class Projects(NamedTuple):
+class Projects(Struct, frozen=True):
     """What one call selects."""
 
     settings: list[Settings]
@@ -171,17 +167,13 @@ class Projects(NamedTuple):
 
     def cause(self, path: str) -> Related | None:
         """That of the project which comes nearest to taking the file."""
-        failures = [
-            next(
-                ((at, f.cause) for at, f in enumerate(s.filters) if f.passes(place) is False), None
-            )
-            for s in self.settings
-            for place in [absolute(path)]
-        ]
-        known = [failure for failure in failures if failure]
-        if not known or len(known) < len(failures):
-            return None
-        return max(known, key=lambda failure: failure[0])[1]
+        place, failures = absolute(path), []
+        for settings in self.settings:
+            failed = (at for at, f in enumerate(settings.filters) if f.passes(place) is False)
+            if (at := next(failed, None)) is None:
+                return None
+            failures.append((at, settings.filters[at].cause))
+        return max(failures, key=lambda failure: failure[0])[1] if failures else None
 
 
 def unknown_settings(call: RunnerCall, path: str = "", within: str = ROOT) -> Settings:
@@ -222,15 +214,19 @@ def any_pattern(
     patterns: object, fits: Callable[[str], bool | None], path: str = ""
 ) -> bool | None:
     """Whether one of a setting's items fits. A regular expression is tried on `path`."""
-    return any_of(_fits(item, fits, path) for item in as_list(patterns))
-
-
-def _fits(item: object, fits: Callable[[str], bool | None], path: str) -> bool | None:
-    if isinstance(item, str):
-        return fits(item)
-    if isinstance(item, Maybe):
-        return False if _fits(item.item, fits, path) is False else None
-    return finds(item.source, path, item.flags) if isinstance(item, Regex) else None
+    found: bool | None = False
+    for item in as_list(patterns):
+        if isinstance(item, str):
+            answer = fits(item)
+        elif isinstance(item, Maybe):
+            answer = False if any_pattern([item.item], fits, path) is False else None
+        else:
+            answer = finds(item.source, path, item.flags) if isinstance(item, Regex) else None
+        if answer:
+            return True
+        if answer is None:
+            found = None
+    return found
 
 
 def with_texts(patterns: object, change: Callable[[str], str | None]) -> list[object]:
@@ -248,7 +244,9 @@ def each_project(entries: object, read: Callable[[object], list[Settings]]) -> l
     found: list[Settings] = []
     for entry in as_list(entries):
         if isinstance(entry, Maybe):
-            found += [settings.doubted() for settings in read(entry.item)]
+            for settings in read(entry.item):
+                settings.doubt()
+                found.append(settings)
         elif truth(entry) is not False:
             found += read(entry)
     return found

@@ -16,11 +16,13 @@ from spirolo.languages.javascript.config_values import (
     from_data,
     merged,
     or_default,
+    unwrapped,
 )
 from spirolo.model.commands import RunnerCall
 from spirolo.model.patterns import lazy_regex
 from spirolo.project import formats
 from spirolo.project.files import folder_of, folders_above
+from spirolo.project.runners import javascript_config_names as config_names
 from spirolo.project.runners import javascript_patterns as patterns
 from spirolo.project.runners.javascript_arguments import Syntax, parse
 from spirolo.project.runners.javascript_configs import Configs
@@ -36,10 +38,6 @@ from spirolo.project.runners.javascript_settings import (
     with_texts,
 )
 
-LAUNCHERS = ("", "react-scripts", "craco", "vue-cli-service")
-CONFIG_NAMES = tuple(
-    f"jest.config.{end}" for end in ("js", "ts", "mjs", "mts", "cjs", "cts", "json")
-)
 _SYNTAX = Syntax(
     single=r"cacheDirectory|changedSince|collectCoverageFrom|config|coverage(Directory|Threshold"
     r"|Provider)|env|filter|global(Setup|Teardown|s)|haste|max(Workers|Concurrency)|notifyMode"
@@ -89,9 +87,8 @@ class _Run:
             if key in self._options.values:
                 self._options.values[key] = _from_json(self._options.get(key))
         self._major = configs.major("jest", call.folder)
-        self._constants = {
-            f"jest-config.defaults.{key}": value for key, value in self._defaults().items()
-        }
+        self._defaults = _defaults(self._major)
+        self._constants = {f"jest-config.defaults.{k}": v for k, v in self._defaults.items()}
 
     def projects(self) -> list[Settings]:
         if not self._is_known:
@@ -131,7 +128,7 @@ class _Run:
 
     def _found_from(self, start: str) -> tuple[str, object]:
         for folder in folders_above(start):
-            if path := self._configs.first(folder, *CONFIG_NAMES):
+            if path := self._configs.first(folder, *config_names.JEST):
                 return path, self._load(path)
             if path := self._configs.first(folder, "package.json"):
                 config = self._configs.in_manifest(path, "jest", self._call)
@@ -211,9 +208,9 @@ class _Run:
         if (given := self._options.get("rootDir")) is not None:
             return absolute(given, self._folder) if isinstance(given, str) else None
         stated = config.get("rootDir") or "."
-        return (
-            absolute(stated.replace("<rootDir>", home), home) if isinstance(stated, str) else None
-        )
+        if not isinstance(stated, str):
+            return None
+        return absolute(stated.replace("<rootDir>", home), home)
 
     def _with_preset(self, config: Record, root: str) -> Record:
         name = or_default(self._options.get("preset"), config.get("preset"))
@@ -243,24 +240,11 @@ class _Run:
         found = (self._configs.resolve(each, importer) for each in (*names, *[name] * is_path))
         return self._load(next(filter(None, found), ""))
 
-    def _defaults(self) -> dict[str, object]:
-        def since_30(*items: str) -> list[object]:
-            if self._major is None:
-                return list(map(Maybe, items))
-            return list(items) if self._major >= 30 else []
-
-        newer = since_30(*(glob.format("[mc]") for glob in _MATCH))
-        return {
-            "testMatch": [*(glob.format("") for glob in _MATCH), *newer],
-            "moduleFileExtensions": [*_EXTENSIONS, *since_30("mts", "cts")],
-            "testPathIgnorePatterns": ["/node_modules/"],
-        }
-
     def _add_filters(self, settings: Settings, root: str) -> None:
-        defaults, options = self._defaults(), settings.options
+        options = settings.options
 
         def setting(key: str, rooted: str = root) -> list[object]:
-            value = or_default(options.get(key), defaults.get(key))
+            value = or_default(options.get(key), self._defaults.get(key))
             return with_texts(value, lambda text: text.replace("<rootDir>", rooted))
 
         roots = with_texts(setting("roots") or [root], lambda folder: absolute(folder, root))
@@ -289,7 +273,7 @@ class _Run:
                 is_named = _is_named(settings.name, names)
                 settings.require(key, partial(_always, is_named if wanted else negated(is_named)))
         if any(options.get(key) for key in _NARROWING):
-            settings.require_by_command("", partial(_always, None))
+            settings.doubt()
         wanted_paths = [*self._words, *as_list(options.get("testPathPatterns"))]
         if wanted_paths and not options.get("findRelatedTests"):
             fits = partial(self._fits_argument, root)
@@ -303,10 +287,26 @@ class _Run:
             return True
         if self._options.get("runTestsByPath"):
             return False
-        if word.startswith("./") and (self._major or 0) >= 30:
-            return patterns.finds(f"^{word[2:]}", file.removeprefix(f"{root}/"), "i")
-        from_root = patterns.finds(word, file.removeprefix(f"{root}/"), "i")
-        return any_of([patterns.finds(word, file, "i"), (self._major or 0) >= 30 and from_root])
+        if (self._major or 0) < 30:
+            return patterns.finds(word, file, "i")
+        from_root = file.removeprefix(f"{root}/")
+        if word.startswith("./"):
+            return patterns.finds(f"^{word[2:]}", from_root, "i")
+        return any_of(patterns.finds(word, spelling, "i") for spelling in (file, from_root))
+
+
+def _defaults(major: int | None) -> dict[str, object]:
+    def since_30(*items: str) -> list[object]:
+        if major is None:
+            return list(map(Maybe, items))
+        return list(items) if major >= 30 else []
+
+    newer = since_30(*(glob.format("[mc]") for glob in _MATCH))
+    return {
+        "testMatch": [*(glob.format("") for glob in _MATCH), *newer],
+        "moduleFileExtensions": [*_EXTENSIONS, *since_30("mts", "cts")],
+        "testPathIgnorePatterns": ["/node_modules/"],
+    }
 
 
 def _from_json(text: object) -> object:
@@ -350,5 +350,5 @@ def _matches(glob: str, file: str) -> bool | None:
 
 
 def _is_negated(glob: object) -> bool:
-    text = glob.item if isinstance(glob, Maybe) else glob
-    return isinstance(text, str) and text.startswith("!") and not text.startswith("!(")
+    text = unwrapped(glob)
+    return isinstance(text, str) and patterns.is_negated(text)

@@ -15,6 +15,7 @@ from spirolo.languages.javascript.config_values import (
     or_default,
 )
 from spirolo.model.commands import RunnerCall
+from spirolo.project.runners import javascript_config_names as config_names
 from spirolo.project.runners import javascript_patterns as patterns
 from spirolo.project.runners.javascript_arguments import Syntax, camel_case, parse
 from spirolo.project.runners.javascript_configs import Configs
@@ -29,10 +30,6 @@ from spirolo.project.runners.javascript_settings import (
     with_texts,
 )
 
-LAUNCHERS = ("", "ts-mocha", "electron-mocha", "_mocha", "tsx")
-CONFIG_NAMES = tuple(
-    f".mocharc.{end}" for end in ("cjs", "js", "mjs", "yaml", "yml", "jsonc", "json")
-)
 _LISTS = ("spec", "extension", "file", "ignore", "require")
 _SYNTAX = Syntax(
     single=r"config|package|opts|fgrep|grep|reporter|ui|slow|timeout|retries|jobs|project|loader"
@@ -97,7 +94,7 @@ def _layers(call: RunnerCall, given: Record, configs: Configs) -> list[tuple[str
     manifest = chosen("package", "package.json")
     if manifest and (section := configs.in_manifest(manifest, "mocha", call)):
         layers.append((manifest, section))
-    if (path := chosen("config", *CONFIG_NAMES)) is not None:
+    if (path := chosen("config", *config_names.MOCHA)) is not None:
         layers.append((path, configs.load(path, call)))
     return layers
 
@@ -130,7 +127,6 @@ def _add_filters(settings: Settings, folder: str, configs: Configs) -> None:
         extensions = [*as_list(extensions), Maybe("ts")]
     is_recursive = settings.get("recursive").is_on
     first_files = with_texts(options.get("file"), lambda name: absolute(name, folder))
-    kinds: dict[str, str] = {}
 
     def has_extension(file: str, stem: str = "") -> bool | None:
         def fits(listed: str) -> bool:
@@ -141,9 +137,7 @@ def _add_filters(settings: Settings, folder: str, configs: Configs) -> None:
 
     def takes(file: str, spec: str) -> bool | None:
         place = absolute(spec, folder)
-        if spec not in kinds:
-            kinds[spec] = "folder" if configs.is_folder(place) else ""
-        if kinds[spec]:
+        if configs.is_folder(place):
             if not is_within(file, place) or posixpath.basename(file).startswith("."):
                 return False
             is_reached = posixpath.dirname(file) == place or is_recursive

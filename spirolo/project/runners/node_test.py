@@ -18,7 +18,6 @@ from spirolo.project.runners.javascript_settings import (
     unknown_settings,
 )
 
-LAUNCHERS = ("", "tsx", "borp")
 _SYNTAX = Syntax(
     single=r"test(Concurrency|Shard|Timeout|Isolation|GlobalSetup|RerunFailures|(Name|Skip)Pattern"
     r"|Reporter(Destination)?|Coverage\w+)|experimental(TestIsolation|Loader|ConfigFile)|loader"

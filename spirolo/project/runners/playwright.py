@@ -14,6 +14,7 @@ from spirolo.languages.javascript.config_values import (
 )
 from spirolo.model.commands import RunnerCall
 from spirolo.project.files import folder_of
+from spirolo.project.runners import javascript_config_names as config_names
 from spirolo.project.runners import javascript_patterns as patterns
 from spirolo.project.runners.javascript_arguments import Arguments, Syntax, parse
 from spirolo.project.runners.javascript_configs import Configs
@@ -28,8 +29,6 @@ from spirolo.project.runners.javascript_settings import (
     unknown_settings,
 )
 
-LAUNCHERS = ("",)
-CONFIG_NAMES = tuple(f"playwright.config.{end}" for end in ("ts", "js", "mts", "mjs", "cts", "cjs"))
 _SYNTAX = Syntax(
     single=r"(addR|r)eporter|browser|config|grep(Invert)?|(globalT|t)imeout|workers|lastFailedFile"
     r"|onlyChanged|output|retries|runAgents|shard|testList(Invert)?|trace|tsconfig|ui(Host|Port)"
@@ -48,7 +47,8 @@ def settings_of(call: RunnerCall, configs: Configs) -> list[Settings]:
         return [unknown_settings(call)]
     place = absolute(named, absolute(call.folder))
     if configs.is_folder(place):
-        home, path = folder_at(place), configs.first(folder_at(place), *CONFIG_NAMES) or ""
+        home = folder_at(place)
+        path = configs.first(home, *config_names.PLAYWRIGHT) or ""
     else:
         home, path = folder_of(relative(place)), relative(place)
     loaded = configs.load(path, call) if path else None
@@ -103,7 +103,7 @@ def _narrow(projects: list[Settings], arguments: Arguments) -> None:
             passes = partial(_is_asked_for, chosen[each], needed[each], arguments.words)
             each.require_by_command("the command's arguments leave it out", passes)
         if any(arguments.options.get(key) for key in _NARROWING):
-            each.require_by_command("", lambda _: None)
+            each.doubt()
 
 
 def _needs(project: Settings, other: Settings) -> bool | None:

@@ -17,11 +17,13 @@ from spirolo.languages.javascript.config_values import (
     either,
     merged,
     or_default,
+    unwrapped,
 )
 from spirolo.model.commands import RunnerCall
 from spirolo.model.patterns import lazy_regex
 from spirolo.project import packages
 from spirolo.project.files import folder_of, folders_above
+from spirolo.project.runners import javascript_config_names as config_names
 from spirolo.project.runners import javascript_patterns as patterns
 from spirolo.project.runners.javascript_arguments import Syntax, parse
 from spirolo.project.runners.javascript_configs import Configs
@@ -38,12 +40,6 @@ from spirolo.project.runners.javascript_settings import (
     with_texts,
 )
 
-LAUNCHERS = ("", "vp")
-_ENDS = ("ts", "mts", "cts", "js", "mjs", "cjs")
-CONFIG_NAMES = tuple(f"{tool}.config.{end}" for tool in ("vitest", "vite") for end in _ENDS)
-WORKSPACE_NAMES = tuple(
-    f"vitest.{word}.{end}" for word in ("workspace", "projects") for end in (*_ENDS, "json")
-)
 _SYNTAX = Syntax(
     single=r"root|config|workspace|testNamePattern|dir|mode|browser|pool|environment|shard|changed"
     r"|(max|min)Workers|vmMemoryLimit|\w+Timeout|bail|retry(\.\w+)?|slowTestThreshold|api(\.\w+)?"
@@ -77,8 +73,7 @@ def settings_of(call: RunnerCall, configs: Configs) -> list[Settings]:
 
 class _Run:
     def __init__(self, call: RunnerCall, configs: Configs) -> None:
-        self._call = call._replace(environment={"VITEST": "true", **call.environment})
-        self._original = call
+        self._call = call
         self._configs = configs
         self._folder = absolute(call.folder)
         self._options, self._words, self._is_known = parse(call.arguments, _SYNTAX)
@@ -87,16 +82,17 @@ class _Run:
         for key in ("coverage", "typecheck", "browser"):
             if isinstance(given := self._options.get(key), bool | str):
                 self._options.values[key] = Record({"enabled": bool(given)})
-        self._major = configs.major("vitest", call.folder)
-        if self._major is None and _uses_vite_plus(call.folder, configs):
-            self._major = 4
-        older = _EXCLUDE_BEFORE_4 if (self._major or 0) < 4 else ()
-        self._exclude = [*_EXCLUDE, *(map(Maybe, older) if self._major is None else older)]
+        major = configs.major("vitest", call.folder)
+        if major is None and _uses_vite_plus(call.folder, configs):
+            major = 4
+        self._is_before_4, self._is_from_5 = (major or 0) < 4, (major or 0) >= 5
+        older = _EXCLUDE_BEFORE_4 if self._is_before_4 else ()
+        self._exclude = [*_EXCLUDE, *(map(Maybe, older) if major is None else older)]
 
     def projects(self) -> list[Settings]:
         start, named = self._options.get("root") or ".", self._options.get("config")
         if not (self._is_known and isinstance(start, str) and isinstance(named, str | None)):
-            return [unknown_settings(self._original)]
+            return [unknown_settings(self._call)]
         root = absolute(start, self._folder)
         path = relative(absolute(named, root)) if named else self._found_from(folder_at(root))
         config = self._load(path) if path else Record()
@@ -114,8 +110,11 @@ class _Run:
         return found
 
     def _found_from(self, start: str) -> str:
-        folders = [start] if (self._major or 0) >= 5 else folders_above(start)
-        return next(filter(None, (self._configs.first(f, *CONFIG_NAMES) for f in folders)), "")
+        folders = [start] if self._is_from_5 else folders_above(start)
+        return next(filter(None, map(self._config_in, folders)), "")
+
+    def _config_in(self, folder: str) -> str:
+        return self._configs.first(folder, *config_names.VITEST) or ""
 
     def _load(self, path: str) -> object:
         mode = self._options.get("mode") or ("benchmark" if self._command == "bench" else "test")
@@ -126,16 +125,17 @@ class _Run:
             "vite.configDefaults.exclude": self._exclude,
             "vite.defaultExclude": self._exclude,
         }
-        return self._configs.load(path, self._call, constants, [environment])
+        call = self._call._replace(environment={"VITEST": "true", **self._call.environment})
+        return self._configs.load(path, call, constants, [environment])
 
     def _listed(self, main: Settings) -> tuple[str, object]:
         """The projects, and the file that lists them."""
         listed = or_default(main.options.get("projects"), main.options.get("workspace"))
         if isinstance(listed, str):
             source = relative(absolute(listed, absolute(main.root)))
-        elif listed is None and (self._major or 0) < 4:
+        elif listed is None and self._is_before_4:
             home = folder_of(main.path) if main.path else main.root
-            source = self._configs.first(home, *WORKSPACE_NAMES) or ""
+            source = self._configs.first(home, *config_names.VITEST_WORKSPACE) or ""
         else:
             return main.path, listed
         return source, self._load(source) if source else None
@@ -158,9 +158,7 @@ class _Run:
         if isinstance(entry, Record):
             return [self._inline(main, entry)]
         if not isinstance(entry, str):
-            return [
-                unknown_settings(self._original, main.path, self._configs.package_of(main.root))
-            ]
+            return [unknown_settings(self._call, main.path, self._configs.package_of(main.root))]
         if entry.startswith("!"):
             return []
         place = absolute(entry.replace("<rootDir>", root), root)
@@ -172,26 +170,26 @@ class _Run:
             if any(patterns.matches(glob, each) for glob in left_out):
                 continue
             if self._configs.is_folder(each):
-                home, path = each, self._configs.first(folder_at(each), *CONFIG_NAMES) or ""
-            elif each.endswith(_ENDS):
+                home, path = each, self._config_in(folder_at(each))
+            elif each.endswith(config_names.VITE_ENDS):
                 home, path = posixpath.dirname(each), relative(each)
             else:
                 continue
             config = self._load(path) if path else Record()
-            if (self._major or 0) >= 5 and isinstance(config, Record) and config.get("root"):
+            if self._is_from_5 and isinstance(config, Record) and config.get("root"):
                 config = merged(Record({"test": Record({"root": config.get("root")})}), config)
             project = self._settings(path, config, home)
             project.name = or_default(project.name, self._package_name(home))
             # From Vitest 5 on, a project may list projects of its own.
-            if (self._major or 0) >= 5 and path != main.path and project.options.get("projects"):
-                project = unknown_settings(self._original, path, home)
+            if self._is_from_5 and path != main.path and project.options.get("projects"):
+                project = unknown_settings(self._call, path, home)
             found.append(project)
         return found
 
     def _inline(self, main: Settings, entry: Record) -> Settings:
         root, extends = absolute(main.root), entry.get("extends")
         lender = relative(absolute(extends, root)) if isinstance(extends, str) else main.path
-        inherits = bool(extends) or (extends is None and (self._major or 0) >= 5)
+        inherits = bool(extends) or (extends is None and self._is_from_5)
         config: object = entry
         if inherits and lender:
             config = merged(self._load(lender), entry)
@@ -199,7 +197,7 @@ class _Run:
                 config = either(config, entry)
         stated = entry.get("root") or "."
         if not isinstance(stated, str):
-            return unknown_settings(self._original, main.path, root if entry.is_open else ROOT)
+            return unknown_settings(self._call, main.path, root if entry.is_open else ROOT)
         place = entry.places.get("test")
         project = self._settings(place.path if place else main.path, config, absolute(stated, root))
         project.parents = (lender,)
@@ -215,19 +213,17 @@ class _Run:
         options = assigned(vite.get("test"))
         # What an outside module gives is taken to concern this package alone.
         if options.is_open and not options.values.keys() & {"root", "dir"}:
-            return unknown_settings(self._original, path, self._configs.package_of(folder_at(root)))
+            return unknown_settings(self._call, path, self._configs.package_of(folder_at(root)))
         stated = options.get("root")
         if is_main and not self._options.get("root"):
             stated = stated or vite.values.get("root")
         if not isinstance(stated, str | None):
-            return unknown_settings(self._original, path)
-        is_of_5 = (self._major or 0) >= 5
-        root = (
-            absolute(stated, root if is_of_5 and not is_main else self._folder) if stated else root
-        )
+            return unknown_settings(self._call, path)
+        if stated:
+            root = absolute(stated, root if self._is_from_5 and not is_main else self._folder)
         name = options.get("name")
         name = name.get("label") if isinstance(name, Record) else name
-        settings = Settings(self._original, path, folder_at(root), options, name)
+        settings = Settings(self._call, path, folder_at(root), options, name)
         settings.vite = Setting(vite)
         settings.set_up_with(options.get("setupFiles"), root, self._configs)
         self._add_filters(settings, is_main)
@@ -244,7 +240,7 @@ class _Run:
         options, base = settings.options, self._base(settings)
         if base is None or _has_plugin_that_chooses_files(settings.vite.get("plugins").value):
             within = ROOT if base is None else self._configs.package_of(settings.root)
-            settings.filters += unknown_settings(self._original, settings.path, within).filters
+            settings.filters += unknown_settings(self._call, settings.path, within).filters
             return
         include = or_default(options.get("include"), [_INCLUDE])
         exclude = as_list(or_default(options.get("exclude"), self._exclude))
@@ -274,7 +270,7 @@ class _Run:
                 by_name = any_of([by_name, holds and may_hold])
             return any_of([all_of([runs, by_name]), is_type_test(file)])
 
-        if not included.may_leave(base):
+        if not included.may_leave_base():
             key = "dir" if options.get("dir") else "root"
             settings.require(key, lambda file: is_within(file, base))
         settings.require("include", is_included)
@@ -289,32 +285,38 @@ class _Run:
             is_wanted = _is_wanted(settings, names)
             settings.require_by_command("`--project` leaves it out", lambda _: is_wanted)
         if self._command == "related" or self._options.get("changed"):
-            settings.require_by_command("", lambda _: None)
+            settings.doubt()
         elif self._words and (base := self._base(settings)):
-            settings.require_by_command(
-                "the command's paths leave it out",
-                lambda file: any_pattern(self._words, partial(self._fits_argument, base, file)),
-            )
+            fits = partial(self._fits_arguments, base)
+            settings.require_by_command("the command's paths leave it out", fits)
 
-    def _fits_argument(self, base: str, file: str, word: str) -> bool:
-        word = re.sub(r":\d+$", "", word)
-        name = _relative_to(file, base).lower()
-        from_base = _relative_to(absolute(word, self._folder), base)
-        from_base = "" if from_base == "." else from_base + "/" * word.endswith("/")
-        return word.lower() in name or from_base.lower() in name
+    def _fits_arguments(self, base: str, file: str) -> bool | None:
+        is_inside = file.startswith(f"{base}/")
+        name = (file[len(base) + 1 :] if is_inside else posixpath.relpath(file, base)).lower()
+
+        def fits(word: str) -> bool:
+            as_given, from_base = _spellings(word, self._folder, base)
+            return as_given in name or from_base in name
+
+        return any_pattern(self._words, fits)
 
 
-_relative_to = lru_cache(4096)(posixpath.relpath)  # Asked for each file and each argument.
+@lru_cache(4096)  # Asked for each file.
+def _spellings(argument: str, folder: str, base: str) -> tuple[str, str]:
+    word = re.sub(r":\d+$", "", argument)
+    from_base = posixpath.relpath(absolute(word, folder), base)
+    from_base = "" if from_base == "." else from_base + "/" * word.endswith("/")
+    return word.lower(), from_base.lower()
 
 
 class _Globs:
     """As tinyglobby reads them."""
 
     def __init__(self, globs: object, base: str) -> None:
-        start = patterns.escaped(base)
-        self.negations = with_texts(globs, lambda g: g[1:] if _is_negated(g) else None)
-        self._globs = with_texts(globs, lambda g: None if _is_negated(g) else absolute(g, start))
-        self._base = base
+        self._start = patterns.escaped(base)
+        self.negations = with_texts(globs, lambda g: g[1:] if patterns.is_negated(g) else None)
+        wanted = with_texts(globs, lambda g: None if patterns.is_negated(g) else g)
+        self._globs = with_texts(wanted, lambda glob: absolute(glob, self._start))
 
     def take(self, file: str) -> bool | None:
         return any_pattern(self._globs, lambda glob: patterns.matches(glob, file))
@@ -323,15 +325,10 @@ class _Globs:
         """A glob that matches a folder leaves out all that is in it."""
         return negated(any_pattern(self._globs, lambda g: patterns.matches(g + "{,/**}", file)))
 
-    def may_leave(self, base: str) -> bool:
+    def may_leave_base(self) -> bool:
         """A computed glob is taken to stay under the folder."""
-        texts = (glob.item if isinstance(glob, Maybe) else glob for glob in self._globs)
-        start = patterns.escaped(base)
-        return any(isinstance(glob, str) and not is_within(glob, start) for glob in texts)
-
-
-def _is_negated(glob: str) -> bool:
-    return glob.startswith("!") and not glob.startswith("!(")
+        globs = map(unwrapped, self._globs)
+        return any(isinstance(glob, str) and not is_within(glob, self._start) for glob in globs)
 
 
 def _is_wanted(settings: Settings, names: object) -> bool | None:
@@ -351,7 +348,7 @@ def _is_wanted(settings: Settings, names: object) -> bool | None:
 
 
 def _has_plugin_that_chooses_files(plugins: object) -> bool:
-    items = (item.item if isinstance(item, Maybe) else item for item in as_list(plugins))
+    items = map(unwrapped, as_list(plugins))
     return any(isinstance(item, Unknown) and _CHOOSES_FILES.search(item.origin) for item in items)
 
 

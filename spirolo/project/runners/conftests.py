@@ -6,8 +6,8 @@ import ast
 import re
 import warnings
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct, structs
 
 from spirolo.model.patterns import lazy_regex
 
@@ -19,17 +19,21 @@ _RECONFIGURES = lazy_regex(
     r"""|["'](?:python_files|norecursedirs|testpaths)["']|\boption\.ignore"""
     r"|\bdef pytest_(?:load_initial_conftests|collection)\("
 )
-_PLUGINS = lazy_regex(r"^pytest_plugins\b[^=\n]*=\s*([\[(][^\])]*|.*)", re.MULTILINE)
+_MAY_RECONFIGURE = (
+    "config.args", "python_files", "norecursedirs", "testpaths", "option.ignore",
+    "pytest_load_initial_conftests(", "pytest_collection(",
+)  # fmt: skip
+PLUGIN_LIST = lazy_regex(r"^pytest_plugins\b[^=\n]*=\s*([\[(][^\])]*|.*)", re.MULTILINE)
 
 
-class Ignored(NamedTuple):
+class Ignored(Struct, frozen=True):
     pattern: str | None
     """None if it is computed."""
     line: int
     is_certain: bool
 
 
-class Conftest(NamedTuple):
+class Conftest(Struct, frozen=True):
     ignored: dict[str, list[Ignored]]
     """By the name of each list that it defines."""
     steers: bool
@@ -39,15 +43,18 @@ class Conftest(NamedTuple):
     plugins: tuple[str, ...]
 
 
-@lru_cache(256)  # Each of a project's test commands asks again.
 def read(text: str) -> Conftest:
-    plugins = re.findall(r"""["']([\w.]+)["']""", " ".join(_PLUGINS.findall(text)))
+    def has(pattern: re.Pattern[str], *telltales: str) -> bool:
+        """These patterns are slow, and a match holds one of the words."""
+        return any(word in text for word in telltales) and pattern.search(text) is not None
+
+    listed = " ".join(PLUGIN_LIST.findall(text)) if "pytest_plugins" in text else ""
     return Conftest(
         _ignore_lists(text) if IGNORE_LISTS[0] in text else {},
-        _STEERS.search(text) is not None,
-        _ADDS_FILES.search(text) is not None,
-        _RECONFIGURES.search(text) is not None,
-        tuple(plugins),
+        has(_STEERS, "pytest_ignore_collect", "pytest_collect_directory"),
+        has(_ADDS_FILES, "pytest_collect_file"),
+        has(_RECONFIGURES, *_MAY_RECONFIGURE),
+        tuple(re.findall(r"""["']([\w.]+)["']""", listed)),
     )
 
 
@@ -65,13 +72,16 @@ def _ignore_lists(text: str) -> dict[str, list[Ignored]]:
             understood.add(target)
             entries = lists.setdefault(target.id, [])
             if replaces:
-                entries[:] = [entry._replace(is_certain=False) for entry in entries]
+                entries[:] = _doubted(entries)
             entries.extend(_entries(items, node in module.body))
         elif (name := _name_in(node)) in IGNORE_LISTS and node not in understood:
             line = getattr(node, "lineno", 1)
-            doubted = [entry._replace(is_certain=False) for entry in lists.get(name, ())]
-            lists[name] = [*doubted, Ignored(None, line, False)]
+            lists[name] = [*_doubted(lists.get(name, [])), Ignored(None, line, False)]
     return lists
+
+
+def _doubted(entries: list[Ignored]) -> list[Ignored]:
+    return [structs.replace(entry, is_certain=False) for entry in entries]
 
 
 def _name_in(node: ast.AST) -> str:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 # Those of pytest and of common plugins. `--cov` takes the next word if that is no option.
 _WITH_VALUE = frozenset(
@@ -26,7 +27,7 @@ _WITHOUT_VALUE = frozenset(
 )
 
 
-class Argument(NamedTuple):
+class Argument(Struct, frozen=True):
     option: str
     """Empty for a place to collect."""
     value: str = ""

@@ -24,7 +24,6 @@ from spirolo.project.runners.python_places import (
     by_any,
     exists,
     module_named,
-    paths_in,
     place_of,
     steps_down,
 )
@@ -48,8 +47,10 @@ _WILDCARD = lazy_regex(r"[*?\[]")
 def of(call: RunnerCall, project: Project) -> Selection:
     if call.launcher:
         return UnknownSelection()
-    readings = [_Reading(call, project, takes_places) for takes_places in (False, True)]
-    return _Agreement(readings) if readings[0].is_ambiguous else readings[0]
+    reading = _Reading(call, project, takes_places=False)
+    if not reading.is_ambiguous:
+        return reading
+    return _Agreement([reading, _Reading(call, project, takes_places=True)])
 
 
 class _Agreement(JudgingSelection):
@@ -65,12 +66,16 @@ class _Agreement(JudgingSelection):
 
 
 class _Reading(JudgingSelection):
+    """With `takes_places`, a word after an unknown option is a place to collect, not its value."""
+
     def __init__(self, call: RunnerCall, project: Project, takes_places: bool) -> None:
         self._call = call
         self._project = project
         self._files = project.files
         self._takes_places = takes_places
-        self._conftests: dict[str, Conftest] = {}
+        self._conftest = project.pytest.conftest
+        self._homes: dict[str, list[str]] = {}
+        self._hooks: dict[str, list[Conftest]] = {}
         self._entered: dict[str, Verdict] = {}
         from_environment = option_words(call.environment.get("PYTEST_ADDOPTS"))
         self._given = pytest_arguments.parse([*from_environment, *call.arguments])
@@ -198,7 +203,7 @@ class _Reading(JudgingSelection):
             yield self._start(word)
         elif wildcard := _WILDCARD.search(place):
             folder = folder_of(place[: wildcard.start()])
-            below = {s for path in paths_in(folder, self._files) for s in steps_down(folder, path)}
+            below = {s for path in self._files.under(folder) for s in steps_down(folder, path)}
             parts = place.split("/")
             yield from sorted(step for step in below if _globs(parts, step.split("/")))
         elif exists(place, self._files):
@@ -252,10 +257,8 @@ class _Reading(JudgingSelection):
                     if entry.is_certain and pattern:
                         return Related(home, entry.line, f"`{name}` lists `{entry.pattern}`")
                     verdict = None
-        is_folder = place not in self._files
-        if is_folder and any(
-            matches_pytest_glob(place, g) for g in self._settings["norecursedirs"]
-        ):
+        avoided = () if place in self._files else self._settings["norecursedirs"]
+        if any(matches_pytest_glob(place, glob) for glob in avoided):
             return self._blame_setting("norecursedirs", f"keeps pytest out of `{place}/`:")
         return verdict
 
@@ -278,21 +281,22 @@ class _Reading(JudgingSelection):
         return [a for a in self._arguments if a.option == "--deselect" and a.value]
 
     def _conftests_above(self, place: str) -> list[str]:
-        if self._values("--noconftest"):
-            return []
-        top = folder_of(self._config.path or "")
-        homes = self._files.above(place, "conftest.py")
-        return [
-            home for home in homes if home.startswith(top) or not top.startswith(folder_of(home))
-        ]
-
-    def _conftest(self, path: str) -> Conftest:
-        if path not in self._conftests:
-            self._conftests[path] = conftests.read(self._files.text(path))
-        return self._conftests[path]
+        folder = folder_of(place)
+        if folder not in self._homes:
+            top = folder_of(self._config.path or "")
+            homes = () if self._values("--noconftest") else self._files.above(place, "conftest.py")
+            self._homes[folder] = [
+                at for at in homes if at.startswith(top) or not top.startswith(folder_of(at))
+            ]
+        return self._homes[folder]
 
     def _hooks_for(self, path: str) -> list[Conftest]:
-        return [*map(self._conftest, self._conftests_above(path)), *self._plugins]
+        """Those around it that take part in the search."""
+        folder = folder_of(path)
+        if folder not in self._hooks:
+            every = (*map(self._conftest, self._conftests_above(path)), *self._plugins)
+            self._hooks[folder] = [c for c in every if c.steers or c.adds_files or c.reconfigures]
+        return self._hooks[folder]
 
     @cached_property
     def _plugins(self) -> list[Conftest]:

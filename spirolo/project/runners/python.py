@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from spirolo.model.commands import UNKNOWN, RunnerCall, Selection, UnknownSelection
 from spirolo.project import layout
-from spirolo.project.files import folder_of
-from spirolo.project.runners import pytest_selection, unittest_selection
+from spirolo.project.files import Files, folder_of
 
 if TYPE_CHECKING:
     from spirolo.project.project import Project
@@ -17,7 +16,11 @@ def selection(call: RunnerCall, project: Project) -> Selection:
     if UNKNOWN in call.folder:
         return UnknownSelection()
     if call.runner == "pytest":
+        from spirolo.project.runners import pytest_selection
+
         return pytest_selection.of(call, project)
+    from spirolo.project.runners import unittest_selection
+
     if call.runner == "django":
         return unittest_selection.of_django(call, project)
     return unittest_selection.of_unittest(call, project)
@@ -25,13 +28,16 @@ def selection(call: RunnerCall, project: Project) -> Selection:
 
 def plain_calls(project: Project) -> list[RunnerCall]:
     configs = (config.path for config in project.pytest.every() if config.path)
-    managers = (path for path in project.files.paths if f"/{path}".endswith("/manage.py"))
-    return [
-        *(RunnerCall("pytest", folder=folder_of(path)) for path in configs),
-        *(
-            RunnerCall("django", folder=folder_of(path), launcher=path)
-            for path in managers
-            if not layout.is_sample(path, project.files)
-            and unittest_selection.is_django_manager(path, project.files)
-        ),
-    ]
+    calls = [RunnerCall("pytest", folder=folder_of(path)) for path in configs]
+    for path in project.files.paths:
+        if path.endswith("manage.py") and _starts_django(path, project.files):
+            calls.append(RunnerCall("django", folder=folder_of(path), launcher=path))
+    return calls
+
+
+def _starts_django(path: str, files: Files) -> bool:
+    if path.rpartition("/")[2] != "manage.py" or layout.is_sample(path, files):
+        return False
+    from spirolo.project.runners.unittest_selection import is_django_manager
+
+    return is_django_manager(path, files)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import posixpath
 from abc import ABC, abstractmethod
-from bisect import bisect_left
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -15,6 +14,8 @@ from spirolo.project.files import Files
 if TYPE_CHECKING:
     from spirolo.project.project import Project
 
+NO_PACKAGE = "which has no `__init__.py`"
+"""Ends the cause of a folder that discovery does not enter."""
 Verdict = bool | Related | None
 """Selected, left out (by what, if that has a place), or unknown."""
 
@@ -44,7 +45,7 @@ def by_any(verdicts: Iterable[Verdict], otherwise: Verdict) -> Verdict:
 
 def at_command(call: RunnerCall, label: str) -> Verdict:
     if call.hops:
-        return Related(call.hops[-1].path, call.hops[-1].line, label)
+        return call.hops[-1].relabelled(label)
     return Related(call.launcher, 1, label) if call.launcher else False
 
 
@@ -60,13 +61,8 @@ def as_folder(place: str) -> str:
     return place and f"{place}/"
 
 
-def paths_in(folder: str, files: Files) -> list[str]:
-    start = bisect_left(files.paths, folder)
-    return files.paths[start : bisect_left(files.paths, folder + "\U0010ffff", start)]
-
-
 def exists(place: str | None, files: Files) -> bool:
-    return place is not None and (place in files or bool(paths_in(as_folder(place), files)))
+    return place is not None and (place in files or files.has_folder(as_folder(place)))
 
 
 def steps_down(folder: str, path: str) -> list[str]:

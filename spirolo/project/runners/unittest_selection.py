@@ -12,6 +12,7 @@ from spirolo.model.commands import UNKNOWN, RunnerCall, Selection, UnknownSelect
 from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import Files, folder_of
 from spirolo.project.runners.python_places import (
+    NO_PACKAGE,
     JudgingSelection,
     Verdict,
     as_folder,
@@ -19,7 +20,6 @@ from spirolo.project.runners.python_places import (
     by_any,
     exists,
     module_named,
-    paths_in,
     place_of,
     steps_down,
 )
@@ -28,7 +28,6 @@ from spirolo.project.text_search import TextSearch
 if TYPE_CHECKING:
     from spirolo.project.project import Project
 
-NO_PACKAGE = "which has no `__init__.py`"
 _PATTERN = "test*.py"
 _SHORT_OPTIONS = {"-p": "--pattern", "-s": "--start-directory", "-t": "--top-level-directory"}
 _WITH_VALUE = frozenset(
@@ -136,9 +135,8 @@ class _Loading(JudgingSelection):
         if not path.startswith(folder):
             return False
         name = path.rpartition("/")[2]
-        if name == "__init__.py" and (self._loads_start or folder_of(path) != folder):
-            pass
-        elif not (_MODULE_NAME.match(name) and fnmatchcase(name, self._pattern)):
+        is_package = name == "__init__.py" and (self._loads_start or folder_of(path) != folder)
+        if not (is_package or (_MODULE_NAME.match(name) and fnmatchcase(name, self._pattern))):
             return at_command(self._call, f"discovery takes only modules named `{self._pattern}`")
         for step in steps_down(folder, path)[:-1]:
             if f"{step}/__init__.py" not in self._files:
@@ -152,7 +150,7 @@ class _Loading(JudgingSelection):
             path
             for folder in self._folders
             if folder is not None
-            for path in paths_in(folder, self._files)
+            for path in self._files.under(folder)
             if path.endswith(".py") and self._search(folder, path) is True
         )
         return [*filter(None, self._modules), *searched]
@@ -193,14 +191,10 @@ def _parse(arguments: tuple[str, ...]) -> tuple[dict[str, str], list[str]]:
             words.append(word)
             continue
         name, _, value = word.partition("=") if word.startswith("--") else (word[:2], "", word[2:])
-        takes_number = (
-            name in _WITH_OPTIONAL_NUMBER
-            and pending
-            and (
-                pending[-1].isdigit()
-                or pending[-1] == "auto"
-                or (name, pending[-1]) == ("--parallel", UNKNOWN)
-            )
+        following = pending[-1] if pending else ""
+        is_number = following.isdigit() or following == "auto"
+        takes_number = name in _WITH_OPTIONAL_NUMBER and (
+            is_number or (name, following) == ("--parallel", UNKNOWN)
         )
         if word == name and pending and (name in _WITH_VALUE or takes_number):
             value = pending.pop()
@@ -260,7 +254,7 @@ def _settings(
     home = folder_of(manager) if manager else call.folder
     for name in filter(None, stated):
         if module := module_named(name, home, project):
-            beside = paths_in(folder_of(module), project.files)
+            beside = project.files.under(folder_of(module))
             yield from (
                 p for p in beside if p.endswith(".py") and folder_of(p) == folder_of(module)
             )

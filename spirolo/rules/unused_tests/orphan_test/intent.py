@@ -1,4 +1,4 @@
-"""Signs that a file which no command selects is meant to be so, or is run in another way."""
+"""Signs in the project's text that a test which seems lost is set aside, or run in another way."""
 
 from __future__ import annotations
 

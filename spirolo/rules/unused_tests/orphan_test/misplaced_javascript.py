@@ -135,9 +135,11 @@ def _is_skipped(declaration: Declaration) -> bool:
 def _after_return(function: Function) -> Iterator[Suspect]:
     steps = function.body.steps
     leaving = next((step for step in steps[:-1] if step.kind == "return"), None)
-    for step in leaving.later if leaving else ():
+    if leaving is None:
+        return
+    for step in leaving.later:
         lost = function.file.declared_at.get(step)
-        if leaving and lost and not _is_skipped(lost):
+        if lost and not _is_skipped(lost):
             yield Suspect(
                 "stranded",
                 lost.title_node,

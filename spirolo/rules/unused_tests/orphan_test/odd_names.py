@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -17,7 +17,6 @@ from spirolo.rules.unused_tests.orphan_test.intent import Intent
 if TYPE_CHECKING:
     from spirolo.project.project import Project
 
-_TAKEN_BY_DEFAULT = ("test*.py", "*_test.py")
 _SETS_A_PATTERN = ("-c", "--config-file", "-o", "--override-ini", "-p", "--pattern", "--testrunner")
 _CHOOSES_FILES = lazy_regex(
     r"python_files|\bpattern\b *=|--pattern|discover\b.*( -p|\*)|testrunner|loadTestsFrom"
@@ -46,12 +45,7 @@ class OddNames:
         self._patterns: dict[Related, list[str]] = {}
 
     def is_odd(self, path: str) -> bool:
-        name = posixpath.basename(path)
-        return (
-            name.endswith(".py")
-            and not any(fnmatchcase(name, pattern) for pattern in _TAKEN_BY_DEFAULT)
-            and not any(_takes(pattern, path) for pattern in self._patterns_for_tests)
-        )
+        return has_odd_name(path) and not any(_takes(p, path) for p in self._patterns_for_tests)
 
     @cached_property
     def _patterns_for_tests(self) -> set[str]:
@@ -70,10 +64,9 @@ class OddNames:
         launcher = [Related(call.launcher, 1, "")] if call.launcher in self._files else []
         if self.may_come_by(path, (*call.hops, *launcher)):
             return call
-        words = zip(("", *call.arguments), call.arguments, strict=False)
-        kept = (word for before, word in words if word != UNKNOWN or before in _SETS_A_PATTERN)
+        arguments = known_arguments(call, _SETS_A_PATTERN.__contains__)
         folder = "" if UNKNOWN in call.folder else call.folder
-        return call._replace(arguments=tuple(kept), launcher="", folder=folder)
+        return call._replace(arguments=arguments, launcher="", folder=folder)
 
     def may_come_by(self, path: str, steps: Iterable[Related]) -> bool:
         """The code behind the steps lists files or sets a pattern, or lies in another project."""
@@ -95,6 +88,18 @@ class OddNames:
         if script.endswith(_MANIFESTS):
             return "\n".join(filter(_RUNS_TESTS.search, lines))
         return "\n".join(x for x in lines if _RUNS_TESTS.search(x) or not _OTHER_WORK.match(x))
+
+
+def has_odd_name(path: str) -> bool:
+    """By the runners' defaults, whatever patterns the project spells."""
+    name = path.rpartition("/")[2]
+    return name.endswith(".py") and not name.startswith("test") and not name.endswith("_test.py")
+
+
+def known_arguments(call: RunnerCall, adds_files: Callable[[str], object]) -> tuple[str, ...]:
+    """Without the computed ones, but for the value of an option that may add files."""
+    words = zip(("", *call.arguments), call.arguments, strict=False)
+    return tuple(word for before, word in words if word != UNKNOWN or adds_files(before))
 
 
 def scripts_of(step: Related, files: Files) -> Iterator[str]:

@@ -9,13 +9,18 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from spirolo.model.analysis import Related
-from spirolo.model.commands import UNKNOWN, RunnerCall
+from spirolo.model.commands import RunnerCall, Selection
 from spirolo.model.patterns import lazy_regex
 from spirolo.project.backtracking import fits
 from spirolo.project.files import folder_of
 from spirolo.project.runners.selections import PYTHON_RUNNERS
 from spirolo.rules.unused_tests.orphan_test.intent import Intent
-from spirolo.rules.unused_tests.orphan_test.odd_names import OddNames, scripts_of
+from spirolo.rules.unused_tests.orphan_test.odd_names import (
+    OddNames,
+    has_odd_name,
+    known_arguments,
+    scripts_of,
+)
 
 if TYPE_CHECKING:
     from spirolo.project.project import Project
@@ -40,6 +45,8 @@ class Reach:
         self._intent = intent
         self._odd_names = OddNames(project, intent)
         self._latest: RunnerCall | None = None
+        self._plain_calls: dict[tuple[str, bool], list[RunnerCall]] = {}
+        self._selections: dict[int, tuple[RunnerCall, Selection]] = {}
 
     def selecting(self, path: str) -> RunnerCall | None:
         """A call that surely selects it. Neighbours mostly share one, so that is tried first."""
@@ -53,7 +60,10 @@ class Reach:
     def says(self, call: RunnerCall, path: str) -> bool | None:
         if call.runner in _OTHER_PYTHON_RUNNERS:
             return None
-        return self._project.selections.of(call).selects(path)
+        # A call cannot be hashed. It is held here, so that no other gets its id.
+        if id(call) not in self._selections:
+            self._selections[id(call)] = call, self._project.selections.of(call)
+        return self._selections[id(call)][1].selects(path)
 
     def calls_for(self, path: str) -> Iterator[RunnerCall]:
         """Those of the file's language."""
@@ -62,10 +72,14 @@ class Reach:
             yield from self.plain_calls_for(path)
         yield from (call for call in self._commands if _is_for(call, path))
 
-    def plain_calls_for(self, path: str) -> Iterator[RunnerCall]:
-        yield from (call for call in self._project.selections.by_config if _is_for(call, path))
-        if path.endswith(".py") and self._project.uses_pytest(path):
-            yield RunnerCall("pytest", folder=self.package_of(path))
+    def plain_calls_for(self, path: str) -> list[RunnerCall]:
+        key = folder_of(path), path.endswith(".py")
+        if key not in self._plain_calls:
+            calls = [call for call in self._project.selections.by_config if _is_for(call, path)]
+            if path.endswith(".py") and self._project.uses_pytest(path):
+                calls.append(RunnerCall("pytest", folder=self.package_of(path)))
+            self._plain_calls[key] = calls
+        return self._plain_calls[key]
 
     def glob_for(self, path: str) -> str | None:
         """An unquoted `**` pattern that takes the file as the runner would read it."""
@@ -97,8 +111,10 @@ class Reach:
         answer = self.says(call, path)
         if answer is None and call.runner in _BOUND_TO_CONFIGS:
             answer = self.says(self._without_unknown_paths(call), path)
-        elif answer is None and self._odd_names.is_odd(path):
-            answer = self.says(self._odd_names.as_far_as_known(call, path), path)
+        elif answer is None and has_odd_name(path):
+            # Whether the name is odd in this project too takes a search of all its documents.
+            is_left_out = self.says(self._odd_names.as_far_as_known(call, path), path) is False
+            return not (is_left_out and self._odd_names.is_odd(path))
         return answer is not False
 
     def _has_opaque_step(self, path: str, runner: str) -> bool:
@@ -136,9 +152,7 @@ class Reach:
         files = self._project.files
         if call.launcher in files and not _WIDENS.search(files.text(call.launcher)):
             call = call._replace(launcher="")
-        words = zip(("", *call.arguments), call.arguments, strict=False)
-        kept = (word for before, word in words if word != UNKNOWN or _WIDENS.search(before))
-        return call._replace(arguments=tuple(kept))
+        return call._replace(arguments=known_arguments(call, _WIDENS.search))
 
     @cached_property
     def _commands(self) -> list[RunnerCall]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
@@ -16,9 +15,6 @@ from spirolo.model.statements import Function, Step
 from spirolo.rules import flow
 from spirolo.rules.unused_tests.orphan_test import definitions
 from spirolo.rules.unused_tests.orphan_test.misplaced_javascript import HOOKS
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _ITERATORS = frozenset(
     {f"builtins.{name}" for name in ("zip", "map", "filter", "iter", "enumerate", "reversed")}
@@ -130,7 +126,8 @@ def _starts_empty(rows: Expr) -> bool:
 
 
 def _without_rows(declaration: Declaration, rows: Expr) -> Iterator[Suspect]:
-    related: tuple[tuple[Node, str], ...] = ((rows.node, "no rows"),)
+    file = rows.step.function.file
+    related = ((rows.node, "no rows"),)
     reason, remedy = "it has no rows", "Give it rows, or delete it."
     if rows.shape == "name":
         filling = _late_filling(rows)
@@ -139,12 +136,10 @@ def _without_rows(declaration: Declaration, rows: Expr) -> Iterator[Suspect]:
         related = ((filling.node, "this runs only after the tests are listed"),)
         reason = f"`{rows.name}` is still empty when the tests are listed"
         remedy = "Build the rows when the file loads, or loop over them inside one test."
-    elif declaration.step and any(s.target is declaration for s in rows.step.function.file.skips):
+    elif declaration.step and any(s.target is declaration for s in file.skips):
         return
     # `node:test` starts a `before` hook at once.
-    needs = (
-        (Not(RunsUnder(("node:test",))),) if rows.step.function.file.language != "python" else ()
-    )
+    needs = () if file.language == "python" else (Not(RunsUnder(("node:test",))),)
     yield Suspect(
         "empty-rows",
         declaration.title_node,

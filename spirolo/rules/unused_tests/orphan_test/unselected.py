@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import RunnerCall
+from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import Language
 from spirolo.model.rule import Defect, Unsure
 from spirolo.project import layout
 from spirolo.project.files import folder_of, folders_above
+from spirolo.project.runners.python_places import NO_PACKAGE
 from spirolo.project.runners.selections import PYTHON_RUNNERS
-from spirolo.project.runners.unittest_selection import NO_PACKAGE
 from spirolo.rules.unused_tests.orphan_test import plain_tests
 from spirolo.rules.unused_tests.orphan_test.intent import Intent
 from spirolo.rules.unused_tests.orphan_test.reach import Reach
 
 if TYPE_CHECKING:
     from spirolo.project.survey import Survey
+
+_MISNAMED = lazy_regex(r"(^|/)tests?/(.*/)?(tests_\w+|\w+_tests?|test[A-Z]\w+)\.py$")
 
 
 def find(survey: Survey, intent: Intent) -> Iterator[Defect | Unsure]:
@@ -101,10 +103,7 @@ class _Finder:
         """That of its first test, unless its tests are all there for other files to use."""
         scan, listed = self._survey.scans[path], self._survey.tests.get(path)
         if path.endswith(".py"):
-            is_misnamed = re.search(
-                r"(^|/)tests?/(.*/)?(tests_\w+|\w+_tests?|test[A-Z]\w+)\.py$", path
-            )
-            return scan.tests[0].line if listed or is_misnamed else None
+            return scan.tests[0].line if listed or _MISNAMED.search(path) else None
         shared = {
             test.line
             for definition in scan.summary.names.values()

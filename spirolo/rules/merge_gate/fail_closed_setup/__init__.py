@@ -6,22 +6,35 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from spirolo.model.rule import Rule, Surveyed
-from spirolo.rules.merge_gate.fail_closed_setup import javascript, javascript_facts, python
 from spirolo.rules.merge_gate.fail_closed_setup.gaps import ID, Gaps
 
 if TYPE_CHECKING:
     from spirolo.model.source import SourceFile
     from spirolo.project.survey import Survey
 
+# A language's parts are imported only if the project uses it.
+
 
 def gather(file: SourceFile) -> object:
-    return python.gather(file) if file.language == "python" else javascript_facts.gather(file)
+    if file.language == "python":
+        from spirolo.rules.merge_gate.fail_closed_setup import python_facts
+
+        return python_facts.gather(file)
+    from spirolo.rules.merge_gate.fail_closed_setup import javascript_facts
+
+    return javascript_facts.gather(file)
 
 
 def survey(survey: Survey) -> Iterator[Surveyed]:
     gaps = Gaps(survey.project.files)
-    python.find(survey, gaps)
-    javascript.find(survey, gaps)
+    if paths := [path for path in survey.tests if path.endswith(".py")]:
+        from spirolo.rules.merge_gate.fail_closed_setup import python
+
+        python.find(survey, paths, gaps)
+    if paths := [path for path in survey.tests if not path.endswith(".py")]:
+        from spirolo.rules.merge_gate.fail_closed_setup import javascript
+
+        javascript.find(survey, paths, gaps)
     return gaps.results()
 
 

@@ -1,10 +1,12 @@
-"""Keeps one result for each configuration and kind of gap."""
+"""What the rule's two languages share. It keeps one result for each configuration and kind."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from spirolo.model.analysis import Related
 from spirolo.model.records import Language
@@ -21,7 +23,7 @@ Guard = bool | str
 """Whether something closes a gap, or why that is not known."""
 
 
-class Gap(NamedTuple):
+class Gap(Struct, frozen=True):
     kind: str
     line: int
     """In the configuration."""
@@ -36,9 +38,6 @@ class Gaps:
         self._configs: dict[str, Language] = {}
         self._found: dict[tuple[str, str], Gap] = {}
         self._doubts: dict[tuple[str, str], str] = {}
-
-    def has(self, config: str, kind: str) -> bool:
-        return (config, kind) in self._found
 
     def see(self, config: str, language: Language) -> None:
         self._configs[config] = language
@@ -56,7 +55,7 @@ class Gaps:
             language = self._configs[config]
             yield Defect(kind, language, config, span, kind, gap.message, gap.help, (gap.example,))
         for (config, kind), reason in self._doubts.items():
-            if not self.has(config, kind):
+            if (config, kind) not in self._found:
                 yield Unsure(self._configs[config], config, 1, config, f"{kind}: {reason}")
 
 

@@ -31,8 +31,9 @@ _STRING = lazy_regex(r"'[^'\n]*'|\"[^\"\n]*\"")
 _UI_PACKAGES = ("react", "preact", "vue", "svelte", "solid-js", "@testing-library/", "@angular/")
 
 
-def find(survey: Survey, gaps: Gaps) -> None:
-    _Search(survey, gaps).run()
+def find(survey: Survey, paths: list[str], gaps: Gaps) -> None:
+    runners = (*_RUNNERS, "unknown")
+    _Search(survey, gaps).run([path for path in paths if survey.tests[path][0].runner in runners])
 
 
 class _Search:
@@ -46,13 +47,8 @@ class _Search:
         self._settled: dict[str, list[Settings]] = {_SPIES: [], _CONSOLE: [], _REQUESTS: []}
         self._settled_files: set[tuple[str, str, str]] = set()
 
-    def run(self) -> None:
+    def run(self, paths: list[str]) -> None:
         survey = self._survey
-        paths = [
-            path
-            for path, tests in survey.tests.items()
-            if tests[0].runner in (*_RUNNERS, "unknown") and not path.endswith(".py")
-        ]
         helpers: set[str | None] = set()
         for path, facts in survey.each_with_facts(ID, Facts, paths):
             if facts.leaked_spy and not self._is_spied_by_set_up(facts.leaked_spy[0], path):
@@ -240,9 +236,6 @@ def _line(settings: Settings, config: str, *keys: str) -> int:
 
 
 def _gap(kind: str, settings: Settings, config: str, name: str, example: Related) -> Gap:
-    def at(label: str) -> Related:
-        return Related(example.path, example.line, label)
-
     runner = settings.runner
     if kind == _SPIES:
         return Gap(
@@ -253,7 +246,7 @@ def _gap(kind: str, settings: Settings, config: str, name: str, example: Related
             "Call `sinon.restore()` in a root `afterEach` hook."
             if runner == "mocha"
             else "Set `restoreMocks: true`. Clearing a spy leaves it in place.",
-            at(f"replaces `{name}` and leaves it so"),
+            example.relabelled(f"replaces `{name}` and leaves it so"),
         )
     if kind == _CONSOLE:
         library = "" if runner == "mocha" else f", as `{runner}-fail-on-console` does"
@@ -263,7 +256,7 @@ def _gap(kind: str, settings: Settings, config: str, name: str, example: Related
             "tests render UI and `console.error` fails none of them, so an error that the framework"
             " only logs, such as a missing key or a bad prop, passes",
             f"In a set-up file, fail each test that logs an error{library}.",
-            at("renders UI"),
+            example.relabelled("renders UI"),
         )
     return Gap(
         kind,
@@ -271,5 +264,5 @@ def _gap(kind: str, settings: Settings, config: str, name: str, example: Related
         "MSW lets a request that has no handler through to the network, so a wrong URL or method"
         " is not rejected",
         "Start the server with `listen({ onUnhandledRequest: 'error' })`.",
-        at("starts the server"),
+        example.relabelled("starts the server"),
     )

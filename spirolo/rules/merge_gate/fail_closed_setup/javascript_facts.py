@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
 
 from spirolo.model.patterns import lazy_regex
 from spirolo.rules.merge_gate.fail_closed_setup.gaps import in_code
@@ -24,7 +26,7 @@ _ROOT_HOOK = lazy_regex(rb"^(?:after|before)Each\(", re.MULTILINE)
 _UI_LIBRARIES = (b"@testing-library/", b"@vue/test-utils", b"vitest-browser-", b"enzyme")
 # Each starts with a fixed word, which makes the search quick.
 _RENDERS_JSX = (lazy_regex(rb"render(?!To)\w*\(\s*<[A-Z>]"), lazy_regex(rb"mount\w*\(\s*<[A-Z>]"))
-_RENDERS = tuple(map(re.compile, (rb"render\(", rb"mount\(", rb"shallowMount\(")))
+_RENDERS = tuple(map(lazy_regex, (rb"render\(", rb"mount\(", rb"shallowMount\(")))
 _TAKES_CONSOLE = lazy_regex(
     rb"""console(?:(?:\.error|\[[^\]]+\])?\s*=[^=]|(?: as \w+)?,\s*(?:["'`]error|\w|\{)"""
     rb"""|["'],|\.error\)?\.(?:mock|not|to))"""
@@ -50,7 +52,7 @@ _CATCHES_EVERY_REQUEST = lazy_regex(
 Strategy = Literal["passes", "rejects", "unknown"]
 
 
-class Facts(NamedTuple):
+class Facts(Struct, frozen=True, array_like=True):
     leaked_spy: tuple[str, int] | None = None
     """What a test replaces and leaves so for a later one, and the line."""
     render: int | None = None

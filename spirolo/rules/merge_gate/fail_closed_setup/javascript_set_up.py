@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from spirolo.model.patterns import comments_last, lazy_regex
 from spirolo.project import layout
@@ -36,7 +38,7 @@ _NEVER_SETS_UP = lazy_regex(r"react-dom/|@vue/|jest-preset-angular|@babel/|ts-je
 _MAX_FILES = 60
 
 
-class SetUp(NamedTuple):
+class SetUp(Struct, frozen=True):
     facts: dict[str, Facts]
     """By file, for each that was read."""
     packages: frozenset[str]

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from spirolo.project.pytest_config import PytestConfig, option_words
 from spirolo.rules.merge_gate.fail_closed_setup.gaps import Guard
 
 
-class _Warning(NamedTuple):
+class _Warning(Struct, frozen=True):
     categories: tuple[str, ...]
     """Its class and the bases of that."""
     message: str
@@ -46,9 +47,8 @@ class Options:
         stated = self._settings.get("strict_markers", self._settings.get("strict"))
         if str(stated).lower() in ("true", "1", "yes", "on", "y", "t"):
             return True
-        return bool({"--strict-markers", "--strict"} & {*self._words}) or self._raises(
-            _UNKNOWN_MARK
-        )
+        is_asked = "--strict-markers" in self._words or "--strict" in self._words
+        return is_asked or self._raises(_UNKNOWN_MARK)
 
     def rejects_unawaited_coroutines(self) -> Guard:
         if "no:unraisableexception" in self.plugins:

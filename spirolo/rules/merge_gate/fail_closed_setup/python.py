@@ -5,33 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from spirolo.model.analysis import Related
 from spirolo.model.patterns import comments_last, lazy_regex
 from spirolo.project.pytest_config import PytestConfig
-from spirolo.rules.merge_gate.fail_closed_setup.gaps import ID, Gap, Gaps, Guard, in_code, strongest
+from spirolo.project.runners.conftests import PLUGIN_LIST
+from spirolo.rules.merge_gate.fail_closed_setup.gaps import ID, Gap, Gaps, Guard, strongest
 from spirolo.rules.merge_gate.fail_closed_setup.pytest_options import Options
+from spirolo.rules.merge_gate.fail_closed_setup.python_facts import Facts
 
 if TYPE_CHECKING:
     from spirolo.model.commands import RunnerCall
-    from spirolo.model.source import SourceFile
     from spirolo.project.survey import Survey
 
 _MARKS, _COROUTINES = "lax-markers", "unawaited-coroutines"
-# Those of pytest itself and of well-known plugins.
-_NOT_ITS_OWN = (
-    "parametrize|skip|skipif|xfail|usefixtures|filterwarnings|tryfirst|trylast|asyncio|anyio|trio"
-    "|django_db|urls|ignore_template_errors|timeout|flaky|benchmark|vcr|default_cassette|respx"
-    "|block_network|freeze_time|time_machine|order|run|dependency|depends|repeat|xdist_group|forked"
-    "|no_cover|httpx_mock|(?:en|dis)able_socket|allow_hosts|limit_memory|limit_leaks|thread_unsafe"
-    "|parallel_threads|gen_test|mpl_image_compare|celery|requests_mock|datafiles|env"
-    "|remote_data|internet_off|array_compare|openfiles_ignore"
-    "|qt_log_ignore|qt_no_exception_capture|no_qt_log|skip_browser|only_browser|browser_context_args"
-    "|random_order|asyncio_cooperative|mypy_testing|sphinx|nondestructive"
-)
-_OWN_MARK = lazy_regex(rb"mark\.(?!(?:%s)\b)([a-zA-Z]\w*)" % _NOT_ITS_OWN.encode())
-_OWN_FILTER = lazy_regex(r"""pytestmark\b[^=]*=[^=]*filterwarnings\(\s*["']error""")
 _MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py", "tox.ini", "requirements.txt")
 _TOOLING = ("tox.ini", "noxfile.py", "Makefile", "justfile", "Justfile", "tasks.py", "hatch.toml")
 _WARNINGS_AS_ERRORS = r"""(?:-W|PYTHONWARNINGS)["',:= ]*error(?!:+(?:Pending)?Deprecation)"""
@@ -50,37 +38,11 @@ _IN_A_PLUGIN = {
         rf"never awaited|unraisablehook|aiohttp\.pytest_plugin|{_FILTER_IN_CODE}"
     ),
 }
-_PLUGIN_LIST = lazy_regex(r"^pytest_plugins\b[^=\n]*=\s*([\[(][^\])]*|.*)", re.MULTILINE)
 
 
-class Facts(NamedTuple):
-    mark: tuple[str, int] | None
-    """The first mark that is the project's own, and its line."""
-    async_test: tuple[str, int] | None
-
-
-def gather(file: SourceFile) -> Facts | None:
-    code = file.source.decode() if file.contains(b"filterwarnings") else ""
-    if not file.tests or _OWN_FILTER.search(comments_last(code)):
-        return None
-    mark = awaiting = None
-    for match, node in in_code(_OWN_MARK, file):
-        before = file.source[max(0, match.start() - 7) : match.start()]
-        is_pytests = before == b"pytest." or (before.endswith(b"@") and file.contains(b"pytest"))
-        if is_pytests and file.text(node) == "mark":
-            mark = match[1].decode(), file.line_of(match.start())
-            break
-    if file.contains(b"async def"):
-        tests = (test for test in file.tests if test.function and test.function.is_async)
-        if test := next(tests, None):
-            awaiting = test.name, file.line_of(test.title_node.start_byte)
-    return Facts(mark, awaiting) if mark or awaiting else None
-
-
-def find(survey: Survey, gaps: Gaps) -> None:
+def find(survey: Survey, paths: list[str], gaps: Gaps) -> None:
     project, guards = survey.project, _Guards(survey)
     judged: set[tuple[str, str]] = set()
-    paths = (path for path in survey.tests if path.endswith(".py"))
     for path, facts in survey.each_with_facts(ID, Facts, paths):
         config = project.pytest.applying_to(path)
         is_pytests = config.path or survey.tests[path][0].runner == "pytest"
@@ -133,12 +95,10 @@ class _Guards:
         plugins: list[str] = []
         for options in self._options(path, config):
             plugins += options.plugins
-            is_marks = kind == _MARKS
-            yield (
-                options.rejects_unknown_marks()
-                if is_marks
-                else (options.rejects_unawaited_coroutines())
-            )
+            if kind == _MARKS:
+                yield options.rejects_unknown_marks()
+            else:
+                yield options.rejects_unawaited_coroutines()
         for plugin in self._plugins(path, plugins):
             if _IN_A_PLUGIN[kind].search(comments_last(self._text(plugin))):
                 yield f"`{plugin}` may make it a failure"
@@ -159,7 +119,7 @@ class _Guards:
     def _plugins(self, path: str, named: list[str]) -> Iterator[str]:
         conftests = list(self._project.files.above(path, "conftest.py"))
         yield from conftests
-        listed = " ".join(found for c in conftests for found in _PLUGIN_LIST.findall(self._text(c)))
+        listed = " ".join(found for c in conftests for found in PLUGIN_LIST.findall(self._text(c)))
         for name in dict.fromkeys([*named, *re.findall(r"[\w.]+", listed)]):
             if module := self._project.python_imports.split(name, path):
                 yield module[0]

@@ -22,7 +22,7 @@ from spirolo.model.rule import Doubt, Rule, Suspect
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Step
 from spirolo.rules import flow, titles
-from spirolo.rules.merge_gate import intent, tracking
+from spirolo.rules.merge_gate import skip_intent, skip_tracking
 
 _TRACK_IT = "Mend or delete the test, or name the issue that tracks it in the reason."
 _FILLED_IN_LATER = lazy_regex(r"@\w+@|__\w+__|%\w+%|\{\{.*\}\}|\$\{?\w+\}?|<%.*%>")
@@ -57,7 +57,7 @@ def _doubt(skip: Skip, file: SourceFile) -> str | None:
     condition = skip.condition.resolved() if skip.condition else None
     if condition and _FILLED_IN_LATER.fullmatch(condition.string or ""):
         return "a build step may fill in the condition"
-    return tracking.doubt(skip, file) or intent.doubt(skip, tracking.header_of(file))
+    return skip_tracking.doubt(skip, file) or skip_intent.doubt(skip, skip_tracking.header_of(file))
 
 
 def _lets_the_test_run(skip: Skip, file: SourceFile) -> bool:
@@ -77,8 +77,8 @@ def _switched_off(skip: Skip, file: SourceFile) -> Suspect | None:
         return None
     if skip.kind == "xfail" and _is_also_skipped(target, file):
         return None
-    notes = tracking.notes_on(skip, file)
-    if tracking.names_an_issue(notes) or intent.is_deliberate(skip, notes, file):
+    notes = skip_tracking.notes_on(skip, file)
+    if skip_tracking.names_an_issue(notes) or skip_intent.is_deliberate(skip, notes, file):
         return None
     if _may_be_overridden(skip, file):
         return None

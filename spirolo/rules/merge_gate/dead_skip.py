@@ -19,12 +19,11 @@ from spirolo.model.questions import (
     XfailIsStrict,
 )
 from spirolo.model.rule import Doubt, Rule, Suspect
-from spirolo.model.source import SourceFile
-from spirolo.model.statements import Step
+from spirolo.model.source import SourceFile, once_a_file
+from spirolo.model.statements import Block, Step
 from spirolo.rules import flow, titles
 from spirolo.rules.merge_gate import skip_intent, skip_tracking
 
-_TRACK_IT = "Mend or delete the test, or name the issue that tracks it in the reason."
 _FILLED_IN_LATER = lazy_regex(r"@\w+@|__\w+__|%\w+%|\{\{.*\}\}|\$\{?\w+\}?|<%.*%>")
 _TITLE_TAG = lazy_regex(r"\[([A-Z][A-Z_-]{3,})\]")
 
@@ -43,12 +42,16 @@ def check(file: SourceFile) -> Iterator[Suspect | Doubt]:
 def _focus(skip: Skip, file: SourceFile) -> Suspect | Doubt:
     if file.contains(b"node:test"):
         return Doubt(skip.expr.node, "whether Node heeds a focus depends on how it is started")
-    focused = {other.target for other in file.skips if other.kind == "focus"}
-    leaves_one_out = any(focused.isdisjoint(test.lineage()) for test in file.tests)
     # In Jest and Vitest, a focus does not reach past its file.
-    needs = () if leaves_one_out else (Not(RunsUnder(("jest", "vitest"))),)
+    needs = () if _has_an_unfocused_test(file) else (Not(RunsUnder(("jest", "vitest"))),)
     message = f"`{skip.target.title}` is focused, so the tests around it do not run"
     return Suspect("focus", skip.expr.node, message, "Remove the focus.", needs=needs)
+
+
+@once_a_file
+def _has_an_unfocused_test(file: SourceFile) -> bool:
+    focused = {skip.target for skip in file.skips if skip.kind == "focus"}
+    return any(focused.isdisjoint(test.lineage()) for test in file.tests)
 
 
 def _doubt(skip: Skip, file: SourceFile) -> str | None:
@@ -93,11 +96,9 @@ def _switched_off(skip: Skip, file: SourceFile) -> Suspect | None:
         remedy = "Add `strict=True`, or name the issue that tracks it in the reason."
         needs += (Not(XfailIsStrict()),) if skip.strict is None else ()
     elif condition is None or condition.truth is not None:
-        kind, message = (
-            "unconditional-skip",
-            f"{subject} is always skipped, and no issue tracks that",
-        )
-        remedy = _TRACK_IT
+        kind = "unconditional-skip"
+        message = f"{subject} is always skipped, and no issue tracks that"
+        remedy = "Mend or delete the test, or name the issue that tracks it in the reason."
     else:
         answer = "true" if skip.applies_when else "false"
         kind, node = "constant-condition", condition.node
@@ -107,7 +108,22 @@ def _switched_off(skip: Skip, file: SourceFile) -> Suspect | None:
 
 
 def _is_also_skipped(target: Declaration, file: SourceFile) -> bool:
-    return any(s.target is target and s.kind == "skip" and not s.condition for s in file.skips)
+    skips = skip_tracking.skips_by_target(file)[target]
+    return any(skip.kind == "skip" and not skip.condition for skip in skips)
+
+
+def _tests_of(target: Declaration, file: SourceFile) -> list[Declaration]:
+    """A test itself, or those at any depth in a suite."""
+    return [target] if target.is_test else _tests_by_suite(file).get(target, [])
+
+
+@once_a_file
+def _tests_by_suite(file: SourceFile) -> dict[Declaration, list[Declaration]]:
+    tests: dict[Declaration, list[Declaration]] = {}
+    for test in file.tests:
+        for suite in test.lineage():
+            tests.setdefault(suite, []).append(test)
+    return tests
 
 
 def _has_a_test_of_its_own(target: Declaration, file: SourceFile) -> Needs:
@@ -115,7 +131,7 @@ def _has_a_test_of_its_own(target: Declaration, file: SourceFile) -> Needs:
     owner = target.suite if target.is_test else target
     if owner is None or not owner.name:
         return ()
-    tests = [target] if target.is_test else [t for t in file.tests if t.suite is target]
+    tests = (test for test in _tests_of(target, file) if test.suite is owner)
     own = tuple(Not(IsInherited(owner.name, test.title)) for test in tests)
     return (AnyOf(own),) if own else ()
 
@@ -123,11 +139,8 @@ def _has_a_test_of_its_own(target: Declaration, file: SourceFile) -> Needs:
 def _may_be_overridden(skip: Skip, file: SourceFile) -> bool:
     """An abstract class skips in its set-up, and its subclasses bring their own."""
     target, holder = skip.target, skip.expr.step.function
-    is_in_set_up = (
-        holder.parent is not None
-        and holder.parent.kind == "class"
-        and holder.parent is target.function
-    )
+    owner = holder.parent
+    is_in_set_up = owner is not None and owner.kind == "class" and owner is target.function
     return is_in_set_up and (
         file.mentions(target.title, file.root) > 1 or titles.says(target, "base|abstract|mixin")
     )
@@ -142,15 +155,27 @@ def _is_under_a_condition(target: Declaration) -> bool:
         return True
     for function in step.function.ancestors():
         is_helper = function.kind == "function" and function.passed_to_node is None
-        ways_out = (inner for earlier in step.earlier for inner in earlier.walk())
-        if (
-            is_helper
-            or step.is_inside("if", "switch", "try")
-            or any(s.kind == "return" for s in ways_out)
-        ):
+        if is_helper or step.is_inside("if", "switch", "try") or _follows_a_return(step):
             return True
         step = function.step or step
     return False
+
+
+def _follows_a_return(step: Step) -> bool:
+    first = _first_returns(step.function.file).get(step.block)
+    return first is not None and first.node.start_byte < step.node.start_byte
+
+
+@once_a_file
+def _first_returns(file: SourceFile) -> dict[Block, Step]:
+    """For each block, the first `return` at any depth in it."""
+    first: dict[Block, Step] = {}
+    steps = (step for function in file.module.descendants() for step in function.steps)
+    for step in steps:
+        if step.kind == "return":
+            for block in step.enclosing_blocks():
+                first.setdefault(block, step)
+    return first
 
 
 def _is_whole_statement(target: Declaration, step: Step) -> bool:
@@ -160,9 +185,7 @@ def _is_whole_statement(target: Declaration, step: Step) -> bool:
 
 def _holds_a_test(skip: Skip, file: SourceFile) -> bool:
     """An empty test is a note of work to do, and switches nothing off."""
-    target = skip.target
-    tests = [target] if target.is_test else [t for t in file.tests if target in t.lineage()]
-    return any(_has_content(test, skip) for test in tests)
+    return any(_has_content(test, skip) for test in _tests_of(skip.target, file))
 
 
 def _has_content(test: Declaration, skip: Skip) -> bool:

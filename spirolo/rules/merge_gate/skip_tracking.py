@@ -19,8 +19,6 @@ _ISSUE = lazy_regex(
     r"|(?i:(?<![a-z])(?:issues?|tickets?|bugs?|bpo|gh|pr)[ _:-]*\d+|\bb/\d+)"
     rf"|\b(?!(?:{_STANDARDS})-)(?:[A-Z][A-Z0-9]+-\d+|[A-Z]-\d{{4,}})\b"
 )
-
-
 # What a reader may take for tracking, though it has none of the forms above.
 _NEARLY_AN_ISSUE = lazy_regex(
     r"https?://|rdar:|\btrack(ed|ing|er)\b|\b[A-Z]{1,4}\d{4,}\b|\b[a-z]{2,}-\d{3,}\b|\s!\d+\b"
@@ -42,13 +40,14 @@ def notes_on(skip: Skip, file: SourceFile) -> str:
     for declaration in skip.target.lineage():
         if declaration.suite is not None or declaration is skip.target:
             notes += _heading(declaration, file)
-    around = (other for each in skip.target.lineage() for other in _skips_of(file).get(each, ()))
+    skips = skips_by_target(file)
+    around = (other for each in skip.target.lineage() for other in skips.get(each, ()))
     notes += (file.text(other.expr.node) for other in around if other is not skip)
     return "\n".join(notes)
 
 
 @once_a_file
-def _skips_of(file: SourceFile) -> dict[Declaration, list[Skip]]:
+def skips_by_target(file: SourceFile) -> dict[Declaration, list[Skip]]:
     skips: dict[Declaration, list[Skip]] = {}
     for skip in file.skips:
         skips.setdefault(skip.target, []).append(skip)

@@ -5,13 +5,19 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN
 from spirolo.model.patterns import lazy_regex
 from spirolo.project import layout
-from spirolo.project.commands import leads, options, package_scripts, python_scripts, runners
+from spirolo.project.commands import (
+    javascript_scripts,
+    leads,
+    options,
+    package_scripts,
+    python_scripts,
+    runners,
+)
 from spirolo.project.shell.interpreter import Shell
-from spirolo.project.shell.scenario import OK, ROOT, Command, Loss, Status, path_at
+from spirolo.project.shell.scenario import OK, ROOT, Command, Status, path_at
 from spirolo.project.shell.syntax import Script
 
 if TYPE_CHECKING:
@@ -21,28 +27,8 @@ _NODE_OPTIONS = """-r --require --import --loader --experimental-loader -C --con
     --run -e --eval -p --print --test-reporter --test-reporter-destination --test-name-pattern
     --test-concurrency --test-timeout --tsconfig"""
 _FLAGS_AND_MODULE = lazy_regex(r"-[bBdEiIOPqsSuv]*m([\w.]*)")
-# In a string of a script: a runner's name, `playwright test`, or Node's `--test`.
-_NAMES_A_RUNNER = lazy_regex(
-    r"""["'`/ ](?:(jest|vitest|_?mocha)(?=["'`]| run\b| --|(?:\.m?js))|(playwright)["', ]+test\b"""
-    r"""|(--test)\b(?!-))"""
-)
-_STARTS_PROGRAMS = lazy_regex(r"child_process|execa|\bzx\b|cross-spawn|shelljs|tinyexec|Bun\.spawn")
-_RUNS_ITSELF = lazy_regex(
-    r"\b(jest)\.run\(|runCLI\(|start(Vitest)\(|new (Mocha)\(|\brun\b.*(node:test)"
-)
-_CAN_FAIL = lazy_regex(
-    r"\bexit\b|exitCode|\bthrow\b|reject|exec(File)?Sync|execa|\bzx\b|promisify|assert"
-)
-# A statement of the top level that spells its command out, and keeps no result.
-_BARE_SPAWN = lazy_regex(
-    r"""(?<=[;\n]\n)spawnSync\((?P<words>["'][\w-]+["'],\s*\[(\s*["'][^"'\\]*["'],?)*\s*\])"""
-    r"""(,\s*\{\s*stdio: ["']inherit["'],?\s*\})?\);?\s*(//.*)?$""",
-    re.MULTILINE,
-)
 _RUNNERS_OWN_SCRIPT = lazy_regex(r"\bbin/(jest|_?mocha|vitest)(\.m?js)?$")
-_DECLARES_A_TEST = lazy_regex(r"^[ \t]*(await )?(test|it|describe)\(", re.MULTILINE)
 _TEST_CMDLET = lazy_regex(r"\bTest-(Path|Connection|NetConnection|Json)\b|^\s*#.*", re.MULTILINE)
-_NAMED_FOR_TESTS = lazy_regex(r"test|spec|e2e|jest|mocha|cover", re.IGNORECASE)
 
 
 def shell(command: Command, machine: Machine) -> Status:
@@ -113,7 +99,7 @@ def node(command: Command, machine: Machine) -> Status:
     if _RUNNERS_OWN_SCRIPT.search(script):
         return machine.run(command.running(*given.rest))
     if script and own and ".yarn/" not in own:
-        return _javascript(own, command.running("node", *given.rest), machine)
+        return javascript_scripts.run(own, command.running("node", *given.rest), machine)
     if ".yarn/" in script:
         return machine.run(command.running("yarn", *given.rest[1:]))
     if "node_modules" in script or UNKNOWN in script:
@@ -140,48 +126,9 @@ def own_script(path: str, command: Command, machine: Machine) -> Status:
     if path.endswith(".py") or any("python" in word or word == "uv" for word in named):
         return python_scripts.run(path, command, machine)
     if layout.language_of(path) or any(word.endswith("node") for word in named):
-        return _javascript(path, command, machine)
+        return javascript_scripts.run(path, command, machine)
     if named and not named[0].endswith("sh"):
         return machine.outside(command)
     return shell(
         command.running(*(named or ["bash"]), f"{ROOT}/{path}", *command.words[1:]), machine
     )
-
-
-def _launch_in(text: str) -> tuple[bool, re.Match[str] | None]:
-    """Whether it starts other programs, and where it names a runner."""
-    starts_programs = _STARTS_PROGRAMS.search(text) is not None
-    named = _NAMES_A_RUNNER.search(text) if starts_programs else None
-    return starts_programs, _RUNS_ITSELF.search(text) or named
-
-
-def _javascript(path: str, command: Command, machine: Machine) -> Status:
-    """Such scripts build their command lines at run time, so only the runner's name is taken."""
-    text = machine.text(path)
-    if "node:test" in text and _DECLARES_A_TEST.search(text):
-        return runners.start("node:test", (f"{ROOT}/{path}",), command, machine)
-    starts_programs, match = machine.remembered(("launch", path), lambda: _launch_in(text))
-    wrapped = command.words[2 if command.words[0] == "node" else 1 :]
-    if starts_programs and "process.argv" in text and wrapped and machine.knows(wrapped[0]):
-        return machine.run(command.running(*wrapped))
-    bare = _BARE_SPAWN.search(text) if starts_programs and not _CAN_FAIL.search(text) else None
-    if bare and len(re.findall(r"\b(?:spawn|exec|fork)\w*\(|chdir", text)) == 1:
-        words = re.findall(r"""["']([^"']*)["']""", bare["words"])
-        place = Related(path, text.count("\n", 0, bare.start()) + 1, " ".join(words))
-        status = machine.run(command.through(place).running(*words))
-        machine.scenario.drop(status, Loss("script", place))
-        return OK
-    if match is None or not _NAMED_FOR_TESTS.search(path):
-        may_test = match or (
-            starts_programs and package_scripts.may_be_started_by(text, command, machine)
-        )
-        may_test = may_test or leads.asks_for_tests(wrapped)
-        return machine.outside(command, may_test=bool(may_test), may_inspect=True)
-    name = next(filter(None, match.groups()), "jest").lower().lstrip("_")
-    place = Related(path, text.count("\n", 0, match.start()) + 1, f"starts {name}")
-    launched = command.through(place)._replace(launcher=path)
-    status = runners.start("node:test" if name == "--test" else name, (UNKNOWN,), launched, machine)
-    if match.re is _RUNS_ITSELF or _CAN_FAIL.search(text):
-        return status
-    machine.scenario.drop(status, Loss("script", place))
-    return OK

@@ -4,8 +4,8 @@ import sys
 from collections import Counter
 
 import pytest
-from spirolo.engine.scan import parse
 
+from spirolo.engine.scan import parse
 from spirolo.model.records import ScanOptions
 from spirolo.rules.merge_gate import dead_skip
 

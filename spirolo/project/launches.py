@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN, RunnerCall
 from spirolo.model.patterns import lazy_regex
-from spirolo.project.ci import github, gitlab, steps
-from spirolo.project.ci.jobs import Job, Leg, Results, Step
-from spirolo.project.commands import entry_points, leads
-from spirolo.project.commands.machine import Machine
+from spirolo.project.ci.jobs import GITHUB_FOLDER, GITLAB_FILE, Pipelines, Step
 from spirolo.project.files import Files
-from spirolo.project.shell.scenario import Command, Scenario, Status, search
+
+# The models take time to import, so each waits until a project needs it.
+if TYPE_CHECKING:
+    from spirolo.project.ci.traces import Trace
+    from spirolo.project.commands.machine import Machine
+    from spirolo.project.shell.scenario import Scenario, Status
 
 _OTHER_SERVICE = lazy_regex(
     r"\.circleci/config\.ya?ml|\.travis\.yml|\.?azure-pipelines.*|Jenkinsfile|\.buildkite/.*|\.?appveyor\.yml"
@@ -23,56 +25,30 @@ _OTHER_SERVICE = lazy_regex(
 )
 
 
-_VERSION_OR_SYSTEM = lazy_regex(r"[\d.x]+|Linux|macOS")
-_EFFORT_BEFORE_HURRY = 3000
-
-
-class Trace(NamedTuple):
-    """A CI step, and each way that it can go while all tests pass."""
-
-    job: Job
-    leg: Leg
-    position: int
-    step: Step
-    scenarios: list[Scenario]
-
-    @property
-    def calls(self) -> list[RunnerCall]:
-        return _calls(self.scenarios)
-
-
 class Launches:
     def __init__(self, files: Files) -> None:
         self._files = files
-        self._machine = Machine(files)
-        self._effort = 0
-        services = github.read(files), gitlab.read(files)
+        services = list(_services(files))
         self.jobs = [job for service in services for job in service.jobs]
         self._outside = [place for service in services for place in service.opaque]
 
     @cached_property
     def traces(self) -> list[Trace]:
-        """Of the legs of a matrix that run a step alike, only the first has one."""
-        found = []
-        for job in self.jobs:
-            seen = set()
-            for leg in job.legs:
-                for position, step in enumerate(leg.steps(Results())):
-                    key = self._essence(step), leg.tolerance
-                    if step.runs is not False and key not in seen and self._may_matter(step):
-                        seen.add(key)
-                        found.append(Trace(job, leg, position, step, self._green(step)))
-        return found
+        if not self.jobs:
+            return []
+        from spirolo.project.ci import traces
+
+        return list(traces.of(self.jobs, self._machine))
 
     @cached_property
     def in_ci(self) -> list[RunnerCall]:
         """The calls that a CI step reaches."""
-        return _calls([scenario for trace in self.traces for scenario in trace.scenarios])
+        return calls_in(scenario for trace in self.traces for scenario in trace.scenarios)
 
     @cached_property
     def declared(self) -> list[RunnerCall]:
         """Those of package scripts, Make targets, tox environments, nox sessions and scripts."""
-        return _calls([scenario for _, runs in self._entry_points for scenario in runs])
+        return calls_in(scenario for _, runs in self._entry_points for scenario in runs)
 
     @cached_property
     def opaque_in_ci(self) -> list[Related]:
@@ -98,47 +74,42 @@ class Launches:
         return list(dict.fromkeys([*self.opaque_in_ci, *declared]))
 
     def runner_of(self, step: Step) -> Callable[[Scenario], Status]:
+        from spirolo.project.ci import steps
+
         return partial(steps.run, step, self._machine)
 
-    def _green(self, step: Step) -> list[Scenario]:
-        runs = search(self.runner_of(step), is_hurried=self._effort > _EFFORT_BEFORE_HURRY)
-        self._effort += sum(scenario.effort for scenario in runs)
-        return runs
+    @cached_property
+    def _machine(self) -> Machine:
+        from spirolo.project.commands.machine import Machine
 
-    def _may_matter(self, step: Step) -> bool:
-        texts = [script.text for script in step.scripts]
-        if steps.is_posix(step):
-            return not texts or any(map(self._machine.may_lead_to_tests, texts))
-        return any(map(leads.has_hint, texts))
-
-    def _essence(self, step: Step) -> tuple[object, ...]:
-        """What a step's run depends on. A version of Python or Node in a variable is left out."""
-        variables = (v for v in step.variables.items() if not _VERSION_OR_SYSTEM.fullmatch(v[1]))
-        return (step.hops, step.scripts, step.shell, step.folder, step.tolerance, *variables)
+        return Machine(self._files)
 
     @cached_property
     def _entry_points(self) -> list[tuple[Related, list[Scenario]]]:
-        def run(command: Command, scenario: Scenario) -> Status:
-            self._machine.scenario = scenario
-            return self._machine.run(command)
+        from spirolo.project.commands import entry_points
 
-        found, effort = [], 0
-        for command in entry_points.every(self._machine):
-            is_hurried = effort > _EFFORT_BEFORE_HURRY
-            runs = search(partial(run, command), every_variant=False, is_hurried=is_hurried)
-            effort += sum(scenario.effort for scenario in runs)
-            found.append((command.hops[0], runs))
-        return found
+        return list(entry_points.followed(self._machine))
+
+
+def _services(files: Files) -> Iterator[Pipelines]:
+    if files.has_folder(GITHUB_FOLDER):
+        from spirolo.project.ci import github
+
+        yield github.read(files)
+    if GITLAB_FILE in files:
+        from spirolo.project.ci import gitlab
+
+        yield gitlab.read(files)
 
 
 def identity(call: RunnerCall) -> tuple[object, ...]:
     return call.runner, call.arguments, call.folder, *((hop.path, hop.line) for hop in call.hops)
 
 
-def _calls(scenarios: list[Scenario]) -> list[RunnerCall]:
-    return list(
-        {identity(call): call for scenario in scenarios for call in scenario.calls}.values()
-    )
+def calls_in(scenarios: Iterable[Scenario]) -> list[RunnerCall]:
+    """Each only once."""
+    calls = (call for scenario in scenarios for call in scenario.calls)
+    return list({identity(call): call for call in calls}.values())
 
 
 def _opaque(start: Related, scenarios: list[Scenario]) -> Iterator[Related]:

@@ -47,7 +47,7 @@ def opaque(files):
 def when_tests_fail(files):
     """The exit status of the one step that runs tests, and the kind of the last loss."""
     found = launches(files)
-    (trace,) = (trace for trace in found.traces if trace.calls)
+    (trace,) = (trace for trace in found.traces if trace.has_calls)
     scenario = Scenario(fails=lambda call: True)
     status = found.runner_of(trace.step)(scenario)
     return status.code, "" if status.code else scenario.losses[-1].kind

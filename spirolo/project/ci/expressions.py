@@ -39,9 +39,9 @@ def value_of(text: str, context: Context) -> Any:
 
 def holds(condition: str, context: Context) -> bool | None:
     """An `if`. With no status function in it, `success()` is implied."""
-    whole = _EMBEDDED.fullmatch(condition.strip())
     if not condition:
         return truth(context.get("success()", UNKNOWN))
+    whole = _EMBEDDED.fullmatch(condition.strip())
     code = (whole[1] if whole else condition).strip() or "true"
     return truth(
         evaluate(code if _STATUS_FUNCTION.search(code) else f"success() && ({code})", context)
@@ -121,7 +121,7 @@ class _Reader:
             return token[1:-1].replace("''", "'")
         if token.lower() in _LITERALS:
             return _LITERALS[token.lower()]
-        if re.match(r"-?\d", token):
+        if token.removeprefix("-")[:1].isdecimal():
             return int(token) if token.lstrip("-").isdecimal() else token
         if not self._takes("("):
             return self._context.get(token.lower(), UNKNOWN)

@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN
 from spirolo.model.patterns import lazy_regex
-from spirolo.project.ci import expressions, github_steps, matrix
+from spirolo.project.ci import expressions, github_steps, matrix, yaml_tree
 from spirolo.project.ci.expressions import Context, Partial
 from spirolo.project.ci.github_steps import Frame
-from spirolo.project.ci.jobs import Job, Leg, Pipelines, Results, Step
+from spirolo.project.ci.jobs import GITHUB_FOLDER, Job, Leg, Pipelines, Results, Step
 from spirolo.project.ci.yaml_tree import Table
 from spirolo.project.files import Files
-from spirolo.project.shell.scenario import ROOT, path_at
+from spirolo.project.shell.paths import ROOT, path_at
 
 _WORKFLOW = lazy_regex(r"\.github/workflows/[^/]+\.ya?ml")
 _CALL_DEPTH_LIMIT = 4
@@ -30,8 +32,8 @@ _RUNS_NO_TESTS = lazy_regex(
 
 def read(files: Files) -> Pipelines:
     found = Pipelines([], [])
-    for path in filter(_WORKFLOW.fullmatch, files.under(".github/workflows/")):
-        workflow = github_steps.document(path, files)
+    for path in filter(_WORKFLOW.fullmatch, files.under(GITHUB_FOLDER)):
+        workflow = yaml_tree.document(path, files)
         triggers = frozenset(workflow.texts("on")) - {"workflow_call"}
         if triggers:
             outer = Job(Related(path, 1, ""), "", "", path, workflow.text("name"), triggers, [])
@@ -45,50 +47,44 @@ class _Reader:
         self._found = found
 
     def jobs(self, path: str, outer: Job, inputs: Context, hops: tuple[Related, ...]) -> None:
-        workflow = github_steps.document(path, self._files)
+        workflow = yaml_tree.document(path, self._files)
         context = {"inputs": inputs, "github": Partial(workspace=ROOT)}
         written = workflow.table("jobs")
         for name in written:
             job, place = written.table(name), Related(path, written.line_of(name), f"job `{name}`")
             needs = tuple(job.texts("needs"))
-            legs = matrix.combinations(job.table("strategy").get("matrix"), context)
             if len(self._found.jobs) > _JOB_LIMIT or len(hops) > _CALL_DEPTH_LIMIT:
                 self._found.opaque.append(place)
                 return
             if expressions.holds(job.text("if"), context) is False:
                 continue
-            own = outer._replace(
-                place=place, title=f"{outer.title} {name} {job.text('name')}".strip()
+            own = replace(
+                outer, place=place, title=f"{outer.title} {name} {job.text('name')}".strip()
             )
             if not hops:
                 runs = partial(_runs, job.text("if"), needs, context)
-                own = own._replace(id=name, needs=needs, runs=runs, condition=job.text("if"))
+                own = replace(own, id=name, needs=needs, runs=runs, condition=job.text("if"))
+            legs = matrix.combinations(job.table("strategy").get("matrix"), context)
+            contexts: list[Context] = [{**context, "matrix": leg} for leg in legs]
             if job.text("uses"):
-                self._called(
-                    job,
-                    own._replace(is_called=True),
-                    [{**context, "matrix": leg} for leg in legs],
-                    hops,
-                )
+                self._called(job, replace(own, is_called=True), contexts, hops)
             else:
-                frames = [
-                    _frame(path, workflow, job, {**context, "matrix": leg}, hops) for leg in legs
-                ]
+                frames = [_frame(path, workflow, job, each, hops) for each in contexts]
                 own_legs = [self._leg(job, frame, () if hops else needs) for frame in frames]
                 outputs = " ".join(map(job.table("outputs").text, job.table("outputs")))
-                self._found.jobs.append(own._replace(legs=own_legs, outputs=outputs))
+                self._found.jobs.append(replace(own, legs=own_legs, outputs=outputs))
 
     def _called(
         self, job: Table, own: Job, contexts: list[Context], hops: tuple[Related, ...]
     ) -> None:
         uses = job.text("uses")
-        path = path_at("", uses[uses.find(".github/workflows/") :].partition("@")[0])
+        path = path_at("", uses[uses.find(GITHUB_FOLDER) :].partition("@")[0])
         if not uses.startswith("./") or path not in self._files:
             if _ALSO_TESTS.search(path.lower()) or not _RUNS_NO_TESTS.search(path.lower()):
                 self._found.opaque.append(own.place.relabelled(f"calls {uses}"))
             self._found.jobs.append(own)
             return
-        workflow = github_steps.document(path, self._files)
+        workflow = yaml_tree.document(path, self._files)
         declared = workflow.table("on").table("workflow_call").table("inputs")
         defaults = {name: declared.table(name).text("default") for name in declared}
         given = defaults | job.table("with")
@@ -100,7 +96,7 @@ class _Reader:
         def steps(results: Results) -> list[Step]:
             context = {**frame.context, "needs": _needs(needs, results)}
             return github_steps.read(
-                job.listed("steps"), frame._replace(context=context), results, self._files
+                job.listed("steps"), replace(frame, context=context), results, self._files
             )
 
         values = " ".join(_values(frame.context["matrix"]))

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN
@@ -14,7 +17,7 @@ from spirolo.project.ci.expressions import Context, Partial, render
 from spirolo.project.ci.jobs import STRICT_BASH, Results, Step, Tolerance
 from spirolo.project.ci.yaml_tree import Table, Text
 from spirolo.project.files import Files
-from spirolo.project.shell.scenario import ROOT, folder_at
+from spirolo.project.shell.paths import ROOT, folder_at
 from spirolo.project.shell.syntax import Script
 
 _SHELLS = {"bash": STRICT_BASH, "sh": ("sh", "-e")}
@@ -29,7 +32,7 @@ _STEP_LIMIT = 1000
 _NO_STEP_HAS_FAILED = {"success()": True, "failure()": False, "cancelled()": False}
 
 
-class Frame(NamedTuple):
+class Frame(Struct, frozen=True):
     """What a list of steps inherits."""
 
     path: str
@@ -42,23 +45,18 @@ class Frame(NamedTuple):
     """The folder that the project is checked out in."""
 
 
-def document(path: str, files: Files) -> Table:
-    content = files.parsed(path, yaml_tree.parse)
-    return content if isinstance(content, Table) else Table()
-
-
 def read(written: list[Any], frame: Frame, results: Results, files: Files) -> list[Step]:
     tables = [step for step in written if isinstance(step, Table)]
     checkouts = [step.table("with") for step in tables if "actions/checkout@" in step.text("uses")]
     own = next((inputs for inputs in checkouts if "repository" not in inputs), Table())
-    frame = frame._replace(checkout=own.text("path").strip("./") or frame.checkout)
+    frame = replace(frame, checkout=own.text("path").strip("./") or frame.checkout)
     outcomes = {
         name: Partial(
             conclusion="success", outcome="failure" if name == results.step else "success"
         )
         for name in (step.text("id") for step in tables)
     }
-    frame = frame._replace(context={**frame.context, **_NO_STEP_HAS_FAILED, "steps": outcomes})
+    frame = replace(frame, context={**frame.context, **_NO_STEP_HAS_FAILED, "steps": outcomes})
     steps: list[Step] = []
     for step in tables:
         if len(steps) >= _STEP_LIMIT:
@@ -73,7 +71,7 @@ def _under_the_profile(steps: list[Step]) -> Iterator[Step]:
     is_strict = False
     for step in steps:
         if is_strict and any(map(_LOGIN_OPTION.fullmatch, step.shell)):
-            yield step._replace(shell=STRICT_BASH, shell_place=None)
+            yield replace(step, shell=STRICT_BASH, shell_place=None)
         else:
             yield step
         is_strict = is_strict or _makes_login_strict(step)
@@ -93,6 +91,8 @@ def with_variables(variables: Mapping[str, str], layer: Table, context: Context)
 
 def tolerance(owner: Table, frame: Frame, step: str) -> Tolerance | None:
     written = owner.text("continue-on-error")
+    if not written:
+        return None
     value = expressions.value_of(written, frame.context)
     if expressions.as_text(value).lower() in ("", "false"):
         return None
@@ -106,32 +106,33 @@ def _steps_of(written: Table, frame: Frame, results: Results, files: Files) -> I
     action, given = written.text("uses"), written.table("with")
     title = render(written.text("name"), context).replace(UNKNOWN, "...")
     label = f"step `{title or action}`" if title or action else "this step"
+    folder = (given if action else written).text("working-directory")
+    folder = folder if folder or action else frame.defaults.text("working-directory")
+    if "||" in folder and not context["inputs"]:  # A push or pull request has none.
+        folder = Text(render(folder, {**context, "inputs": {}}))
     step = Step(
         (*frame.hops, Related(frame.path, written.line, label)),
         written.text("id"),
         title,
         expressions.holds(written.text("if"), context),
+        folder=_folder(render(folder, context), frame),
         variables=variables,
         action=action,
         inputs={name: render(given.text(name), context) for name in given},
         tolerance=tolerance(written, frame, written.text("id")),
         condition=written.text("if"),
     )
-    folder = (given if action else written).text("working-directory")
-    folder = folder if folder or action else frame.defaults.text("working-directory")
-    if "||" in folder and not context["inputs"]:  # A push or pull request has none.
-        folder = Text(render(folder, {**context, "inputs": {}}))
-    step = step._replace(folder=_folder(render(folder, context), frame))
     if action.startswith("./"):
-        yield from _composite(step, frame._replace(context=context), results, files)
+        yield from _composite(step, replace(frame, context=context), results, files)
     elif action:
         commands = (given.text(name) for name in _COMMAND_INPUTS if given.text(name))
-        yield step._replace(scripts=tuple(_script(text, frame, context) for text in commands))
+        yield replace(step, scripts=tuple(_script(text, frame, context) for text in commands))
     else:
         named = written.text("shell") or frame.defaults.text("shell")
         shell = render(named, context)
         place = Related(frame.path, named.line, "this shell has no `-e`")
-        yield step._replace(
+        yield replace(
+            step,
             scripts=(_script(written.text("run"), frame, context),),
             shell=_SHELLS.get(shell, tuple(shell.replace("{0}", "").split()) or frame.shell),
             shell_place=place if "{0}" in named else None,
@@ -141,7 +142,7 @@ def _steps_of(written: Table, frame: Frame, results: Results, files: Files) -> I
 def _composite(step: Step, frame: Frame, results: Results, files: Files) -> Iterator[Step]:
     folder = _folder(step.action, frame)
     path = next((p for p in (f"{folder}action.yml", f"{folder}action.yaml") if p in files), None)
-    action = document(path, files) if path else Table()
+    action = yaml_tree.document(path, files) if path else Table()
     is_open = any(hop.path == path for hop in step.hops) or len(step.hops) > _DEPTH_LIMIT
     if path is None or is_open or action.table("runs").text("using") != "composite":
         yield step
@@ -156,7 +157,8 @@ def _composite(step: Step, frame: Frame, results: Results, files: Files) -> Iter
     inner = Frame(path, step.hops, context, variables, frame.shell, Table(), frame.checkout)
     for part in read(action.table("runs").listed("steps"), inner, results, files):
         runs = False if False in (step.runs, part.runs) else step.runs and part.runs
-        yield part._replace(
+        yield replace(
+            part,
             runs=runs,
             title=f"{step.title} {part.title}",
             condition=f"{step.condition} {part.condition}".strip(),

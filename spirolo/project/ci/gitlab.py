@@ -12,13 +12,12 @@ from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN
 from spirolo.model.patterns import lazy_regex
 from spirolo.project.ci import yaml_tree
-from spirolo.project.ci.jobs import Job, Leg, Pipelines, Step, Tolerance
+from spirolo.project.ci.jobs import GITLAB_FILE, Job, Leg, Pipelines, Step, Tolerance
 from spirolo.project.ci.yaml_tree import Reference, Table, Text
 from spirolo.project.files import Files
-from spirolo.project.shell.scenario import ROOT
+from spirolo.project.shell.paths import ROOT
 from spirolo.project.shell.syntax import Script
 
-PATH = ".gitlab-ci.yml"
 _NOT_JOBS = frozenset({
     "default", "include", "stages", "variables", "workflow", "image", "services", "cache",
     "before_script", "after_script", "spec",
@@ -36,8 +35,7 @@ _Entry = tuple[str, Table]
 
 def read(files: Files) -> Pipelines:
     found = Pipelines([], [])
-    if PATH in files:
-        _Reader(files, found).jobs()
+    _Reader(files, found).jobs()
     return found
 
 
@@ -46,7 +44,7 @@ class _Reader:
         self._files = files
         self._found = found
         self._documents: dict[str, Table] = {}  # The first one wins.
-        self._include(PATH)
+        self._include(GITLAB_FILE)
 
     def jobs(self) -> None:
         names = {n: None for document in self._documents.values() for n in document}
@@ -59,8 +57,7 @@ class _Reader:
             self._found.jobs.append(self._job(name, place, layers))
 
     def _include(self, path: str) -> None:
-        content = self._files.parsed(path, yaml_tree.parse)
-        document = self._documents[path] = content if isinstance(content, Table) else Table()
+        document = self._documents[path] = yaml_tree.document(path, self._files)
         written = document.get("include", [])
         for entry in reversed(written if isinstance(written, list) else [written]):
             local = entry.text("local") if isinstance(entry, Table) else entry
@@ -105,17 +102,9 @@ class _Reader:
             *self._scripts(layers, "script"),
         ]
         step = Step((place,), title=name, scripts=tuple(scripts), variables=variables)
-        tolerance = self._tolerance(layers)
+        leg = Leg(lambda results: [step], "", self._tolerance(layers))
         trigger = "schedule" if self._is_occasional(layers) else "push"
-        return Job(
-            place,
-            name,
-            name,
-            PATH,
-            "",
-            frozenset({trigger}),
-            [Leg(lambda results: [step], "", tolerance)],
-        )
+        return Job(place, name, name, GITLAB_FILE, "", frozenset({trigger}), [leg])
 
     def _tolerance(self, layers: list[_Entry]) -> Tolerance | None:
         """A rule's own `allow_failure` stands above the job's."""
@@ -178,4 +167,4 @@ def _allows_failure(table: Table) -> bool:
 
 
 def _first(layers: list[_Entry], key: str) -> _Entry:
-    return next((entry for entry in layers if key in entry[1]), (PATH, Table()))
+    return next((entry for entry in layers if key in entry[1]), (GITLAB_FILE, Table()))

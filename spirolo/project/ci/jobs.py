@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from spirolo.model.analysis import Related
-from spirolo.project.shell.syntax import Script
 
+if TYPE_CHECKING:
+    from spirolo.project.shell.syntax import Script
+
+GITHUB_FOLDER = ".github/workflows/"
+GITLAB_FILE = ".gitlab-ci.yml"
 STRICT_BASH = ("bash", "-e", "-o", "pipefail")
 _ON_A_CHANGE = frozenset({"pull_request", "pull_request_target", "merge_group", "push"})
 
 
-class Results(NamedTuple):
+class Results(Struct, frozen=True):
     """What has gone wrong before a job or step starts."""
 
     jobs: Mapping[str, str] = {}
@@ -23,7 +29,7 @@ class Results(NamedTuple):
     """The jobs that failed before they set their outputs."""
 
 
-class Tolerance(NamedTuple):
+class Tolerance(Struct, frozen=True):
     """A `continue-on-error` or `allow_failure` that is in force."""
 
     place: Related
@@ -32,7 +38,7 @@ class Tolerance(NamedTuple):
     """The id of the step that has it. Empty for a job."""
 
 
-class Step(NamedTuple):
+class Step(Struct, frozen=True):
     hops: tuple[Related, ...]
     """The step, after those that lead to it through an action or a workflow."""
     id: str = ""
@@ -51,7 +57,7 @@ class Step(NamedTuple):
     """Its `if`, as written."""
 
 
-class Leg(NamedTuple):
+class Leg(Struct, frozen=True):
     """A job with one combination of its matrix."""
 
     steps: Callable[[Results], list[Step]]
@@ -59,7 +65,7 @@ class Leg(NamedTuple):
     tolerance: Tolerance | None = None
 
 
-class Job(NamedTuple):
+class Job(Struct, frozen=True):
     place: Related
     id: str
     """Jobs of a called workflow all have their caller's."""
@@ -81,7 +87,7 @@ class Job(NamedTuple):
         return not self.triggers.isdisjoint(_ON_A_CHANGE)
 
 
-class Pipelines(NamedTuple):
+class Pipelines(Struct, frozen=True):
     jobs: list[Job]
     opaque: list[Related]
     """Actions, workflows and templates from elsewhere that may run tests."""

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 
 from spirolo.model.patterns import lazy_regex
-from spirolo.project.ci import powershell
-from spirolo.project.ci.jobs import Step
+from spirolo.project.ci.jobs import STRICT_BASH, Step
 from spirolo.project.commands import builders, leads, options
 from spirolo.project.commands.machine import Machine
 from spirolo.project.shell.scenario import OK, Command, Scenario, Status
 
+_WINDOWS_SHELLS = ("pwsh", "powershell", "cmd")
+_INTERPRETERS = ("python", "node")
 _MAY_RUN_TESTS = lazy_regex(
     r"test|(?<![a-z])[tn]ox|jest|mocha|cypress|playwright|e2e|docker://|dagger|[/-]ci$",
     re.IGNORECASE,
@@ -22,14 +23,34 @@ _ONLY_REPORTS = lazy_regex(
 )
 
 
-def is_posix(step: Step) -> bool:
-    return not step.scripts or _shell_name(step) not in (
-        "pwsh",
-        "powershell",
-        "cmd",
-        "python",
-        "node",
-    )
+def may_matter(step: Step, machine: Machine) -> bool:
+    """An action does, and a script whose text may lead to tests."""
+    if not step.scripts:
+        return True
+    is_posix = _shell_name(step) not in (*_WINDOWS_SHELLS, *_INTERPRETERS)
+    may_lead = machine.may_lead_to_tests if is_posix else leads.has_hint
+    return any(may_lead(script.text) for script in step.scripts)
+
+
+def run(step: Step, machine: Machine, scenario: Scenario) -> Status:
+    machine.scenario = scenario
+    command = Command((), step.folder, step.variables, step.hops)
+    if not step.scripts:
+        action = step.action.partition("@")[0].lower()
+        if _may_run_tests(action, step, command, machine):
+            scenario.opaque.append(step.hops[-1].relabelled(f"uses {action}"))
+        return OK
+    program = _shell_name(step)
+    if program in _WINDOWS_SHELLS:
+        from spirolo.project.ci import powershell
+
+        return powershell.run(step.scripts[0], command, machine, is_cmd=program == "cmd")
+    if program in _INTERPRETERS:
+        inline = command.running(program, "-", step.scripts[0].text)
+        return machine.outside(inline, may_inspect=True)
+    shell = machine.shell(command, step.shell if program in ("bash", "sh") else STRICT_BASH)
+    shell.lax_since = step.shell_place
+    return shell.run(*step.scripts)
 
 
 def _may_run_tests(action: str, step: Step, command: Command, machine: Machine) -> bool:
@@ -50,24 +71,3 @@ def _may_run_tests(action: str, step: Step, command: Command, machine: Machine) 
 
 def _shell_name(step: Step) -> str:
     return options.program_name("".join(step.shell[:1]))
-
-
-def run(step: Step, machine: Machine, scenario: Scenario) -> Status:
-    machine.scenario = scenario
-    command = Command((), step.folder, step.variables, step.hops)
-    if not step.scripts:
-        action = step.action.partition("@")[0].lower()
-        if _may_run_tests(action, step, command, machine):
-            scenario.opaque.append(step.hops[-1].relabelled(f"uses {action}"))
-        return OK
-    program = _shell_name(step)
-    if program in ("pwsh", "powershell", "cmd"):
-        return powershell.run(step.scripts[0], command, machine, is_cmd=program == "cmd")
-    if program in ("python", "node"):
-        inline = command.running(program, "-", step.scripts[0].text)
-        return machine.outside(inline, may_inspect=True)
-    shell = machine.shell(
-        command, step.shell if program in ("bash", "sh") else ("bash", "-e", "-o", "pipefail")
-    )
-    shell.lax_since = step.shell_place
-    return shell.run(*step.scripts)

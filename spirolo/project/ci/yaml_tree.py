@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from spirolo.project.files import Files
 
 _DEPTH_LIMIT = 100
 
@@ -24,11 +27,11 @@ class Table(dict[str, Any]):
 
     def text(self, key: str) -> Text:
         value = self.get(key)
-        return value if isinstance(value, Text) else Text()
+        return value if isinstance(value, Text) else _NO_TEXT
 
     def table(self, key: str) -> Table:
         value = self.get(key)
-        return value if isinstance(value, Table) else Table()
+        return value if isinstance(value, Table) else _NO_TABLE
 
     def listed(self, key: str) -> list[Any]:
         """One value, or the keys of a mapping, count as a list."""
@@ -44,6 +47,16 @@ class Table(dict[str, Any]):
 
 class Reference(list[Any]):
     """GitLab's `!reference`."""
+
+
+_NO_TEXT = Text()
+_NO_TABLE = Table()
+
+
+def document(path: str, files: Files) -> Table:
+    """Empty if the file is broken, or no mapping."""
+    content = files.parsed(path, parse)
+    return content if isinstance(content, Table) else _NO_TABLE
 
 
 def parse(text: str) -> Any:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from spirolo.model.commands import UNKNOWN
 from spirolo.model.patterns import lazy_regex
 from spirolo.project.commands import leads, options
-from spirolo.project.shell.scenario import Command, Status, path_at
+from spirolo.project.shell.paths import path_at
+from spirolo.project.shell.scenario import Command, Status
 
 if TYPE_CHECKING:
     from spirolo.project.commands.machine import Machine

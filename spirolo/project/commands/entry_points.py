@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from spirolo.model.analysis import Related
 from spirolo.model.patterns import lazy_regex
@@ -11,7 +12,7 @@ from spirolo.project import formats, layout
 from spirolo.project.commands import just, make, package_scripts, pyproject_tasks, python_tasks
 from spirolo.project.commands.machine import Machine
 from spirolo.project.files import folder_of, section
-from spirolo.project.shell.scenario import Command
+from spirolo.project.shell.scenario import Command, Scenario, Status, search
 
 _NAMES_A_RUNNER = lazy_regex(
     r"py\.?test|unittest|manage\.py|django|jest|vitest|mocha|playwright|\btest\b|nose|trial|\bava\b|\btape?\b"
@@ -27,7 +28,21 @@ _SCRIPT = lazy_regex(
 )
 
 
-def every(machine: Machine) -> Iterator[Command]:
+def followed(machine: Machine) -> Iterator[tuple[Related, list[Scenario]]]:
+    """The place of each, and the ways that it can go while all tests pass."""
+
+    def run(command: Command, scenario: Scenario) -> Status:
+        machine.scenario = scenario
+        return machine.run(command)
+
+    spent = 0
+    for command in _every(machine):
+        scenarios = search(partial(run, command), spent, every_variant=False)
+        spent += sum(scenario.effort for scenario in scenarios)
+        yield command.hops[0], scenarios
+
+
+def _every(machine: Machine) -> Iterator[Command]:
     for path in machine.files.paths:
         name = path.rpartition("/")[2]
         is_script = _SCRIPT_NAME.match(name) and _SCRIPT.search(path)

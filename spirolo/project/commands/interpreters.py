@@ -17,7 +17,8 @@ from spirolo.project.commands import (
     runners,
 )
 from spirolo.project.shell.interpreter import Shell
-from spirolo.project.shell.scenario import OK, ROOT, Command, Status, path_at
+from spirolo.project.shell.paths import ROOT, path_at
+from spirolo.project.shell.scenario import OK, Command, Status
 from spirolo.project.shell.syntax import Script
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ def shell(command: Command, machine: Machine) -> Status:
     if any(re.fullmatch(r"-\w*c\w*", flag) for flag in words[: len(words) - len(rest)]):
         place = command.hops[-1]
         started.arguments = rest[1:] or [program]
-        return started.run(Script(rest[0], place.path, place.line, keeps_lines=False))
+        return started.run(Script.at(place, rest[0]))
     path = path_at(command.folder, rest[0])
     if path not in machine.files:
         return machine.outside(command)
@@ -118,9 +119,9 @@ def powershell(command: Command, machine: Machine) -> Status:
 def own_script(path: str, command: Command, machine: Machine) -> Status:
     """A file of the project that is started by its name."""
     first_line = machine.text(path).partition("\n")[0]
-    named = options.words_of(first_line[2:]) if first_line.startswith("#!") else []
+    named = options.words_of(first_line[2:]) if first_line.startswith("#!") else ()
     if named and options.program_name(named[0]) == "env":
-        named = [word for word in named[1:] if word != "-S"]
+        named = tuple(word for word in named[1:] if word != "-S")
     if path.endswith((".ps1", ".bat", ".cmd")):
         return powershell(command, machine)
     if path.endswith(".py") or any("python" in word or word == "uv" for word in named):

@@ -5,11 +5,14 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN
 from spirolo.model.patterns import lazy_regex
 from spirolo.project.commands import leads, package_scripts, runners
-from spirolo.project.shell.scenario import OK, ROOT, Command, Loss, Status
+from spirolo.project.shell.paths import ROOT
+from spirolo.project.shell.scenario import Command, Loss, Status
 
 if TYPE_CHECKING:
     from spirolo.project.commands.machine import Machine
@@ -50,8 +53,7 @@ def run(path: str, command: Command, machine: Machine) -> Status:
         line, words = bare
         place = Related(path, line, " ".join(words))
         status = machine.run(command.through(place).running(*words))
-        machine.scenario.drop(status, Loss("script", place))
-        return OK
+        return machine.scenario.discard(status, Loss("script", place))
     if match is None or not _NAMED_FOR_TESTS.search(path):
         may_test = match or (
             starts_programs and package_scripts.may_be_started_by(text, command, machine)
@@ -60,12 +62,11 @@ def run(path: str, command: Command, machine: Machine) -> Status:
         return machine.outside(command, may_test=bool(may_test), may_inspect=True)
     name = next(filter(None, match.groups()), "jest").lower().lstrip("_")
     place = Related(path, text.count("\n", 0, match.start()) + 1, f"starts {name}")
-    launched = command.through(place)._replace(launcher=path)
+    launched = replace(command.through(place), launcher=path)
     status = runners.start("node:test" if name == "--test" else name, (UNKNOWN,), launched, machine)
     if match.re is _RUNS_ITSELF or _CAN_FAIL.search(text):
         return status
-    machine.scenario.drop(status, Loss("script", place))
-    return OK
+    return machine.scenario.discard(status, Loss("script", place))
 
 
 def _launch_in(text: str) -> tuple[bool, re.Match[str] | None]:

@@ -6,12 +6,15 @@ import re
 import textwrap
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN
 from spirolo.model.patterns import lazy_regex
 from spirolo.project.commands import options
 from spirolo.project.files import folder_of
-from spirolo.project.shell.scenario import OK, Command, Loss, Status, path_at
+from spirolo.project.shell.paths import path_at
+from spirolo.project.shell.scenario import OK, Command, Loss, Status
 from spirolo.project.shell.syntax import Script
 
 if TYPE_CHECKING:
@@ -60,7 +63,7 @@ def _run_recipe(
     text = recipe.string
     machine.scenario.spend(len(command.hops))
     line = text.count("\n", 0, recipe.start()) + 1
-    started = command._replace(folder=folder_of(path))
+    started = replace(command, folder=folder_of(path))
     for name, given in _DEPENDENCY.findall(recipe[3]):
         needed = started.through(Related(path, line, f"needs `{name}`"))
         status = run(needed.running("just", name, *options.words_of(given)), machine)
@@ -76,7 +79,7 @@ def _run_recipe(
             return machine.outside(command)
         return machine.shell(started, shell).run(Script(textwrap.dedent(body), path, line + 1))
     chosen = _SHELL.search(text)
-    shell = re.findall(r"[\w./-]+", chosen[1]) if chosen else ["sh"]
+    shell = tuple(re.findall(r"[\w./-]+", chosen[1])) if chosen else ("sh",)
     for match in _LINE.finditer(body):
         place = Related(path, line + 1 + body.count("\n", 0, match.start()), match[0].strip())
         status = machine.shell(started, shell).run(Script(match[2], path, place.line))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import takewhile
 
 from spirolo.model.commands import UNKNOWN
@@ -60,6 +61,7 @@ _TELLS_NOTHING = lazy_regex(
 )
 
 
+@lru_cache(maxsize=4096)
 def has_hint(text: str) -> bool:
     return _HINT.search(text) is not None
 
@@ -68,6 +70,7 @@ def names_tests(text: str) -> bool:
     return _TEST_WORD.search(text) is not None
 
 
+@lru_cache(maxsize=4096)
 def starts_no_tests(program: str) -> bool:
     return program in _STARTS_NO_TESTS or _CHECKS_CODE.fullmatch(program) is not None
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Hashable, Sequence
-from functools import lru_cache
-from typing import Any, TypeVar
+from functools import cached_property, lru_cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN
@@ -16,49 +17,61 @@ from spirolo.model.source import SourceFile
 from spirolo.project.commands import (
     builders,
     interpreters,
-    just,
     leads,
-    make,
     options,
     package_scripts,
-    pyproject_tasks,
-    python_tasks,
     runners,
-    script_runners,
-    tox,
     wrappers,
 )
-from spirolo.project.commands.workspace import Workspace
 from spirolo.project.files import Files
 from spirolo.project.shell import outline, syntax
 from spirolo.project.shell.interpreter import Shell
-from spirolo.project.shell.scenario import OK, Command, Scenario, Status, path_at
+from spirolo.project.shell.paths import path_at
+from spirolo.project.shell.scenario import OK, Command, Scenario, Status
 from spirolo.project.shell.syntax import Script
 
+if TYPE_CHECKING:
+    from spirolo.project.commands.workspace import Workspace
+
 _Kept = TypeVar("_Kept")
-_PROGRAMS: dict[str, Callable[[Command, Machine], Status]] = {
+_Model = Callable[[Command, "Machine"], Status]
+
+
+def _on_demand(module: str, function: str = "run") -> _Model:
+    """A project uses few of the tools, so their models are imported on first use."""
+
+    def run(command: Command, machine: Machine) -> Status:
+        model: _Model = getattr(import_module(f"{__package__}.{module}"), function)
+        return model(command, machine)
+
+    return run
+
+
+_PROGRAMS: dict[str, _Model] = {
     **dict.fromkeys(builders.PROGRAMS, builders.run),
     **dict.fromkeys(wrappers.PROGRAMS, wrappers.run),
-    **dict.fromkeys(pyproject_tasks.PROGRAMS, pyproject_tasks.run),
     **dict.fromkeys(("bash", "sh", "dash", "zsh"), interpreters.shell),
     **dict.fromkeys(("node", "tsx", "ts-node", "babel-node", "zx", "jiti"), interpreters.node),
-    **dict.fromkeys(("npm", "yarn", "pnpm", "bun"), package_scripts.manager),
-    **dict.fromkeys(("turbo", "lerna", "nx"), script_runners.across_packages),
-    **dict.fromkeys(
-        ("npm-run-all", "npm-run-all2", "run-s", "run-p"), script_runners.several_scripts
-    ),
-    **dict.fromkeys(("concurrently", "conc"), script_runners.concurrently),
-    **dict.fromkeys(
-        ("start-server-and-test", "server-test", "start-test"), script_runners.server_and_test
-    ),
-    **dict.fromkeys(("cross-env-shell", "parallel"), script_runners.in_a_shell),
-    **dict.fromkeys(("make", "gmake"), make.run),
-    **dict.fromkeys(("invoke", "inv"), python_tasks.invoke),
     **dict.fromkeys(("pwsh", "powershell"), interpreters.powershell),
     "python": interpreters.python,
-    "nox": python_tasks.nox,
-    "tox": tox.run,
-    "just": just.run,
+    **dict.fromkeys(package_scripts.MANAGERS, package_scripts.manager),
+    **dict.fromkeys(("turbo", "lerna", "nx"), _on_demand("script_runners", "across_packages")),
+    **dict.fromkeys(
+        ("npm-run-all", "npm-run-all2", "run-s", "run-p"),
+        _on_demand("script_runners", "several_scripts"),
+    ),
+    **dict.fromkeys(("concurrently", "conc"), _on_demand("script_runners", "concurrently")),
+    **dict.fromkeys(
+        ("start-server-and-test", "server-test", "start-test"),
+        _on_demand("script_runners", "server_and_test"),
+    ),
+    **dict.fromkeys(("cross-env-shell", "parallel"), _on_demand("script_runners", "in_a_shell")),
+    **dict.fromkeys(("hatch", "poe", "pdm", "task"), _on_demand("pyproject_tasks")),
+    **dict.fromkeys(("make", "gmake"), _on_demand("make")),
+    **dict.fromkeys(("invoke", "inv"), _on_demand("python_tasks", "invoke")),
+    "nox": _on_demand("python_tasks", "nox"),
+    "tox": _on_demand("tox"),
+    "just": _on_demand("just"),
 }
 _PYTHON = lazy_regex(r"(python|pypy)[\d.\ufffct]*|py")
 _SCRIPT = lazy_regex(r"\.(sh|bash|py|[cm]?[jt]s)$|^\./\w")
@@ -76,8 +89,13 @@ class Machine:
     def __init__(self, files: Files) -> None:
         self.files = files
         self.scenario = Scenario()
-        self.workspace = Workspace(files)
         self._kept: dict[Hashable, Any] = {}
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        from spirolo.project.commands.workspace import Workspace
+
+        return Workspace(self.files)
 
     def run(self, command: Command) -> Status:
         self.scenario.spend(len(command.hops))
@@ -174,7 +192,7 @@ class Machine:
         first, program = words[0], _program(words[0])
         if program.startswith("docker"):
             return "build" in words or leads.starts_container(words)
-        if program in ("npm", "yarn", "pnpm", "bun"):
+        if program in package_scripts.MANAGERS:
             return not package_scripts.is_own_command(program, "".join(words[1:2]))
         if program in ("uv", "poetry", "pipx", "conda", "pipenv"):
             return "run" in words or UNKNOWN in words[:2]

@@ -6,12 +6,15 @@ from fnmatch import fnmatchcase
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN
 from spirolo.model.patterns import lazy_regex
 from spirolo.project.commands import leads, options
 from spirolo.project.commands.makefile import Line, Makefile
-from spirolo.project.shell.scenario import OK, Command, Loss, Status, path_at
+from spirolo.project.shell.paths import path_at
+from spirolo.project.shell.scenario import OK, Command, Loss, Status
 from spirolo.project.shell.syntax import Script
 
 if TYPE_CHECKING:
@@ -87,7 +90,7 @@ class _Build:
         recipe = target.recipe
         if recipe and ".ONESHELL" in self._makefile.targets:
             lines = [recipe[0].text, *(line.text.lstrip(_PREFIXES) for line in recipe[1:])]
-            recipe = [recipe[0]._replace(text="\n".join(lines))]
+            recipe = [replace(recipe[0], text="\n".join(lines))]
         ignored = self._makefile.targets.get(".IGNORE")
         is_lax = self._ignores_errors or (ignored is not None and goal in (ignored.needs or [goal]))
         parts = (part for line in recipe for part in self._expanded(line, local))
@@ -98,9 +101,9 @@ class _Build:
         """A line's own breaks are escaped. Any other comes from a `define`, and ends a line."""
         text = self._makefile.expand(line.text, local)
         if ".ONESHELL" in self._makefile.targets:
-            return [line._replace(text=text)]
+            return [replace(line, text=text)]
         prefix = line.text.removesuffix(line.text.lstrip(_PREFIXES))
-        return [line._replace(text=prefix + part) for part in _LINE_BREAK.split(text)]
+        return [replace(line, text=prefix + part) for part in _LINE_BREAK.split(text)]
 
     def _run_line(
         self, line: Line, local: dict[str, str], command: Command, *, is_lax: bool
@@ -116,5 +119,4 @@ class _Build:
             return status
         place = Related(line.path, line.number, body.strip())
         cause = "a leading `-`" if has_dash else "Make's option to ignore errors"
-        machine.scenario.drop(status, Loss("ignored", place, cause))
-        return OK
+        return machine.scenario.discard(status, Loss("ignored", place, cause))

@@ -6,17 +6,21 @@ import copy
 import re
 from collections.abc import Callable, Iterator, Mapping
 from itertools import takewhile
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spirolo.model.commands import UNKNOWN
 from spirolo.model.patterns import lazy_regex
-from spirolo.project.shell.scenario import ROOT, path_at
+from spirolo.project.shell.paths import absolute, path_at
 
 _LOGICAL_LINE = lazy_regex(r"(?:[^\n\\]++|\\.)*+\n", re.DOTALL)
 _ASSIGNMENT = lazy_regex(
     r"(?:(?:export|override)\s+)*([^\s:=?+!]+)\s*([:?+!]{0,3})=\s*(.*)", re.DOTALL
 )
 _RULE = lazy_regex(r"([^:=]+?)\s*::?(?!=)([^;]*)(?:;(.*))?", re.DOTALL)
+_INCLUDE = lazy_regex(r"[-s]?include\s+(.*)")
+_COMMENT = lazy_regex(r"(?<!\\)#.*")
 _CONDITIONAL = lazy_regex(r"(else\s+)?if(n?)(eq|def)\b\s*(.*)", re.DOTALL)
 _INDENTED_DIRECTIVE = lazy_regex(r"\s+(ifn?(eq|def)\b|endif\b)")
 _SIMPLE_REFERENCE = lazy_regex(r"\(\w+\)")
@@ -25,13 +29,13 @@ _DEPTH_LIMIT = 16
 _LENGTH_LIMIT = 100_000
 
 
-class Line(NamedTuple):
+class Line(Struct, frozen=True):
     text: str
     path: str
     number: int
 
 
-class Target(NamedTuple):
+class Target(Struct, frozen=True):
     needs: list[str]
     recipe: list[Line]
     variables: dict[str, str]
@@ -46,7 +50,7 @@ class Makefile:
         text_of: Callable[[str], str | None],
     ) -> None:
         self.targets: dict[str, Target] = {}
-        home = f"{ROOT}/{folder}".rstrip("/")
+        home = absolute(folder)
         self.variables = {"MAKE": "make", "CURDIR": home, "SHELL": "sh", ".SHELLFLAGS": "-c"}
         self._environment = environment
         self._defaults: set[str] = set()  # Those that only `?=` has set.
@@ -71,7 +75,7 @@ class Makefile:
                 for target in current:
                     if replaces:
                         target.recipe.clear()
-                    target.recipe.append(line._replace(text=line.text[1:]))
+                    target.recipe.append(replace(line, text=line.text[1:]))
                 replaces = False
             elif statement := _bare(line.text):
                 current = self._statement(statement, line)
@@ -109,8 +113,10 @@ class Makefile:
         if self._open:
             self._consulted.add(name)
         is_default = name in self._defaults and name in self._environment
-        layers = (self._given, local, {} if is_default else self.variables, self._environment)
-        return next((layer[name] for layer in layers if name in layer), None)
+        for layer in (self._given, local, {} if is_default else self.variables, self._environment):
+            if name in layer:
+                return layer[name]
+        return None
 
     def _value(self, name: str, local: Mapping[str, str], depth: int) -> str:
         function, _, rest = name.partition(" ")
@@ -164,10 +170,9 @@ class Makefile:
         """Gives the targets that the recipe lines after it belong to."""
         if assignment := _ASSIGNMENT.match(statement):
             self._assign(self.variables, *assignment.groups())
-        elif included := re.match(r"([-s]?)include\s+(.*)", statement):
-            for name in self.expand(included[2]).split():
-                if not included[1] or self._text_of(path_at(self._folder, name)) is not None:
-                    self.read(path_at(self._folder, name))
+        elif included := _INCLUDE.match(statement):
+            for name in self.expand(included[1]).split():
+                self.read(path_at(self._folder, name))
         elif rule := _RULE.match(statement):
             names = self.expand(rule[1]).split()
             if ".POSIX" in names:
@@ -179,7 +184,7 @@ class Makefile:
                     self._assign(target.variables, own[1], own[2].replace("?", ""), own[3])
                 else:
                     target.needs.extend(self.expand(rule[2]).replace("|", " ").split())
-                    target.recipe.extend([line._replace(text=rule[3])] if rule[3] else [])
+                    target.recipe.extend([replace(line, text=rule[3])] if rule[3] else [])
             return targets
         return []
 
@@ -208,7 +213,8 @@ def _lines(text: str, path: str) -> Iterator[Line]:
 
 
 def _bare(line: str) -> str:
-    return re.sub(r"(?<!\\)#.*", "", line.replace("\\\n", " ")).strip()
+    line = line.replace("\\\n", " ")
+    return (_COMMENT.sub("", line) if "#" in line else line).strip()
 
 
 def _reference_end(text: str, start: int) -> int:

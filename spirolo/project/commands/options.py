@@ -5,14 +5,17 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import lru_cache
+
+from msgspec import Struct
 
 from spirolo.model.patterns import lazy_regex
 
+_ASSIGNMENT = lazy_regex(r"\w+=(?!=)")
 _PROGRAM_SUFFIX = lazy_regex(r"(?<=\w)(@|==).*|\.(exe|cmd)$")
 
 
-class Options(NamedTuple):
+class Options(Struct, frozen=True):
     given: dict[str, list[str]]
     rest: list[str]
     passed_on: list[str]
@@ -54,21 +57,21 @@ def split(words: Sequence[str], valued: str = "", *, anywhere: bool = False) -> 
 
 def assignments(words: Sequence[str]) -> tuple[dict[str, str], list[str]]:
     """The leading `NAME=value` words, and the others."""
-    count = next(
-        (i for i, word in enumerate(words) if not re.match(r"\w+=(?!=)", word)), len(words)
-    )
+    count = next((i for i, word in enumerate(words) if not _ASSIGNMENT.match(word)), len(words))
     pairs = (word.partition("=") for word in words[:count])
     return {name: value for name, _, value in pairs}, list(words[count:])
 
 
+@lru_cache(maxsize=4096)
 def program_name(word: str) -> str:
     """Without its folder, its version and the suffix that Windows gives it."""
     return _PROGRAM_SUFFIX.sub("", re.split(r"[/\\\ufffc](?=.)", word)[-1])
 
 
-def words_of(line: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def words_of(line: str) -> tuple[str, ...]:
     """For tools that split a line themselves, with no shell."""
     try:
-        return shlex.split(line, comments=True)
+        return tuple(shlex.split(line, comments=True))
     except ValueError:
-        return line.split()
+        return tuple(line.split())

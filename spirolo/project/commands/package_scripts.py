@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 import shlex
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
 
 from spirolo.model.commands import UNKNOWN
 from spirolo.model.patterns import lazy_regex
@@ -12,12 +15,14 @@ from spirolo.project import packages
 from spirolo.project.backtracking import RunawayError, bounded
 from spirolo.project.commands import leads, options
 from spirolo.project.files import Files, folder_of, section
-from spirolo.project.shell.scenario import OK, ROOT, Command, Status, path_at
+from spirolo.project.shell.paths import ROOT, path_at
+from spirolo.project.shell.scenario import OK, Command, Status
 from spirolo.project.shell.syntax import Script
 
 if TYPE_CHECKING:
     from spirolo.project.commands.machine import Machine
 
+MANAGERS = ("npm", "yarn", "pnpm", "bun")
 _FOLDER_OPTIONS = ("--prefix", "--cwd", "-C", "--dir")
 _FILTER_OPTIONS = ("--filter", "-F", "--workspace")
 _VALUED = " ".join(
@@ -67,7 +72,7 @@ def manager(command: Command, machine: Machine) -> Status:
     if not folders:
         return machine.outside(command)
     return max(
-        _subcommand(tool, words, command._replace(folder=f), machine, is_one_of_many=True)
+        _subcommand(tool, words, replace(command, folder=f), machine, is_one_of_many=True)
         for f in folders
     )
 
@@ -99,7 +104,7 @@ def _subcommand(
     if tool == "bun" and path_at(command.folder, name) in machine.files:
         return machine.run(command.running("node", name, *rest))
     if tool == "yarn" and ":" in name and (owners := machine.workspace.with_script(name)):
-        return run(name, rest, command._replace(folder=owners[0]), machine)
+        return run(name, rest, replace(command, folder=owners[0]), machine)
     return machine.run(command.running(name, *rest))
 
 
@@ -128,12 +133,7 @@ def run(
     name: str, arguments: list[str], command: Command, machine: Machine, *, has_hooks: bool = True
 ) -> Status:
     scripts = scripts_in(command.folder, machine.files)
-    pattern = name[1:-1] if name.startswith("/") else ".*".join(map(re.escape, name.split(UNKNOWN)))
-    try:
-        fitting = (n for n in scripts if bounded(re.compile(pattern).match, n))
-        chosen = [name] if name in scripts else list(fitting)
-    except (re.error, OverflowError, RunawayError):
-        chosen = []
+    chosen = [name] if name in scripts else _fitting(name, scripts)
     if not chosen or name == UNKNOWN:
         return machine.outside(command, may_test=True)
     if UNKNOWN in name:
@@ -147,6 +147,16 @@ def run(
     return OK
 
 
+def _fitting(name: str, scripts: dict[str, Any]) -> list[str]:
+    """Those that a partly unknown name may mean, or that pnpm's `/pattern/` does."""
+    pattern = name[1:-1] if name.startswith("/") else ".*".join(map(re.escape, name.split(UNKNOWN)))
+    try:
+        return [script for script in scripts if bounded(re.compile(pattern).match, script)]
+    except (re.error, OverflowError, RunawayError):
+        return []
+
+
+@lru_cache(maxsize=4096)
 def _line_of(table: str, name: str, text: str) -> int:
     """JSON's parser keeps no positions."""
     keys = _KEY.finditer(text)
@@ -172,5 +182,5 @@ def _run_one(
         return machine.outside(command, may_test=False)
     script = Script(line, manifest, _line_of(key, name, machine.text(manifest)), keeps_lines=False)
     variables = {"npm_execpath": "npm", "INIT_CWD": f"{ROOT}/{command.folder}"}
-    started = command._replace(folder=folder_of(manifest)).setting(variables)
+    started = replace(command, folder=folder_of(manifest)).setting(variables)
     return machine.run_script(script, started)

@@ -6,6 +6,8 @@ import re
 import shlex
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import replace
+
 from spirolo.model.commands import UNKNOWN
 from spirolo.model.patterns import lazy_regex
 from spirolo.project import formats
@@ -23,7 +25,6 @@ _HATCH_FIELD = lazy_regex(r"(?<!\$)\{[a-z]+(:[^{}]*)?\}")
 _HATCH_TEST_OPTIONS = "-py --python -i --include -x --exclude --retries --retry-delay"
 _HATCH_TEST_FLAGS = lazy_regex(r"-[acpr]|--(all|cover|cover-quiet|parallel|randomize)")
 _COMMENT_OR_LINE_END = lazy_regex(r"""("[^"]*"|'[^']*')|(?<!\S)#.*|\\?\n""")
-PROGRAMS = frozenset({"hatch", *TABLES})
 
 
 def run(command: Command, machine: Machine) -> Status:
@@ -101,7 +102,7 @@ class _Tasks:
             f"task `{name}`",
         )
         self._machine.scenario.spend(len(command.hops))
-        started = command.through(place)._replace(folder=folder_of(self._manifest))
+        started = replace(command.through(place), folder=folder_of(self._manifest))
         return self._task(self.scripts[name], name, arguments, started, may_refer=self._is_hatch)
 
     def _task(
@@ -134,8 +135,8 @@ class _Tasks:
         if may_refer and first in self.scripts and first != name:
             status = self.run(first, rest, command)
         else:
-            script = Script(line, place.path, place.line, keeps_lines=False)
-            status = self._machine.run_script(script, command._replace(hops=command.hops[:-1]))
+            script = Script.at(place, line)
+            status = self._machine.run_script(script, replace(command, hops=command.hops[:-1]))
         if is_ignored:
-            self._machine.scenario.drop(status, Loss("ignored", place, "a leading `-`"))
-        return OK if is_ignored else status
+            return self._machine.scenario.discard(status, Loss("ignored", place, "a leading `-`"))
+        return status

@@ -6,6 +6,8 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN
 from spirolo.model.expressions import Expr
@@ -14,7 +16,8 @@ from spirolo.model.statements import Function
 from spirolo.project.commands import leads, runners
 from spirolo.project.commands.python_words import Words
 from spirolo.project.files import folder_of
-from spirolo.project.shell.scenario import OK, ROOT, Command, Loss, Status
+from spirolo.project.shell.paths import ROOT
+from spirolo.project.shell.scenario import OK, Command, Loss, Status
 from spirolo.project.shell.syntax import Script
 
 if TYPE_CHECKING:
@@ -44,13 +47,13 @@ def run(path: str, command: Command, machine: Machine) -> Status:
         return run(forwarded, command, machine)
     if "execute_from_command_line" in text and "".join(arguments[:1]) == "test":
         return runners.start(
-            "django", arguments[1:], command._replace(launcher="manage.py"), machine
+            "django", arguments[1:], replace(command, launcher="manage.py"), machine
         )
     is_named = _NAMED_AS_A_RUNNER.search(path) is not None
-    is_able, hands_over = machine.remembered(("hints", path), lambda: _hints_in(text))
+    is_able = machine.remembered(("able", path), lambda: _may_start_a_runner(text))
     file = machine.python_file(path) if is_able or is_named else None
     if file is None or path.endswith("manage.py"):
-        may_test = is_named or hands_over or leads.asks_for_tests(arguments)
+        may_test = is_named or _hands_over(text) or leads.asks_for_tests(arguments)
         return machine.outside(command, may_test=may_test, may_inspect=True)
     scenario = machine.scenario
     barren: set[tuple[str, str]] = machine.remembered("barren scripts", set)
@@ -61,16 +64,19 @@ def run(path: str, command: Command, machine: Machine) -> Status:
             return status
         if len(scenario.opaque) == opaque and "argv" not in text:
             barren.add((path, command.folder))
-    if runner := _runner_named(path, machine) if is_named or "run_tests(" in text else None:
-        return runners.start(runner, (UNKNOWN,), command._replace(launcher=path), machine)
+    if (is_named or "run_tests(" in text) and (runner := re.search("pytest|django|unittest", text)):
+        return runners.start(runner[0], (UNKNOWN,), replace(command, launcher=path), machine)
     may_test = "test" in path or leads.asks_for_tests(arguments)
     return machine.outside(command, may_test=may_test, may_inspect=True)
 
 
-def _hints_in(text: str) -> tuple[bool, bool]:
-    """Whether it may start a runner, and whether it calls a library's own way to run tests."""
-    is_able = _STARTS_SOMETHING.search(text) and _MAY_START_TESTS.search(text)
-    return bool(is_able), "test" in text and _HANDS_OVER.search(text) is not None
+def _may_start_a_runner(text: str) -> bool:
+    return bool(_STARTS_SOMETHING.search(text) and _MAY_START_TESTS.search(text))
+
+
+def _hands_over(text: str) -> bool:
+    """It calls a library's own way to run tests."""
+    return (".test(" in text or "tests(" in text) and _HANDS_OVER.search(text) is not None
 
 
 def _forwarded_to(path: str, machine: Machine) -> str | None:
@@ -78,11 +84,6 @@ def _forwarded_to(path: str, machine: Machine) -> str | None:
     imported = _IMPORTS_MAIN.search(machine.text(path)) if path.endswith("__main__.py") else None
     sibling = f"{folder_of(path)}{imported[1]}.py" if imported else path
     return sibling if sibling != path and sibling in machine.files else None
-
-
-def _runner_named(path: str, machine: Machine) -> str | None:
-    named = re.search("pytest|django|unittest", machine.text(path))
-    return named[0] if named else None
 
 
 def _telling_names(text: str) -> set[str]:
@@ -100,9 +101,7 @@ class Walk:
         self._machine = machine
         self._open: list[Function] = []
         self._barren: set[tuple[Function, str, str]] = set()
-        text = machine.text(path)
-        self._telling = machine.remembered(("names", path), lambda: _telling_names(text))
-        self._can_fail = _CAN_FAIL.search(text) is not None
+        self._text = machine.text(path)
 
     def through(self, function: Function, parameters: Mapping[str, list[str]]) -> Status:
         key = function, repr(parameters), self._command.folder
@@ -112,16 +111,22 @@ class Walk:
         self._open.append(function)
         words = Words(self._path, parameters, self._command.words[1:])
         statuses = [OK]
-        for step in function.steps:
-            if self._telling.isdisjoint(_CALLED.findall(function.file.text(step.node))):
-                continue
+        for calls in self._machine.remembered(function, lambda: self._telling_calls(function)):
             self._machine.scenario.spend()
-            calls = [expr for expr in step.expressions() if expr.shape == "call"]
             statuses += (self._call(call, words) for call in reversed(calls))
         self._open.pop()
         if len(self._machine.scenario.calls) == before:
             self._barren.add(key)
         return max(statuses)
+
+    def _telling_calls(self, function: Function) -> list[list[Expr]]:
+        """For each statement that may start tests, the calls in it."""
+        names = self._machine.remembered(("names", self._path), lambda: _telling_names(self._text))
+        return [
+            [expr for expr in step.expressions() if expr.shape == "call"]
+            for step in function.steps
+            if not names.isdisjoint(_CALLED.findall(function.file.text(step.node)))
+        ]
 
     def _call(self, call: Expr, words: Words) -> Status:
         origin, method, arguments = call.base.origin or "", call.method, call.args
@@ -143,7 +148,7 @@ class Walk:
                 self._unless_dropped(status, call, place) if _is(call, "exit", "false") else status
             )
         elif runner := _runner_object(call):
-            launched = command._replace(launcher=self._path)
+            launched = replace(command, launcher=self._path)
             status = runners.start(runner, (UNKNOWN,), launched, self._machine)
             return self._unless_dropped(status, call, place)
         elif arguments and (origin in _QUIET_STARTERS or origin in _RAISING_STARTERS):
@@ -155,11 +160,10 @@ class Walk:
             status = self._start(arguments, call, words, command)
             accepted = call.fields.get("success_codes")
             if accepted and "1" in words.of(accepted):
-                self._machine.scenario.drop(status, Loss("ignored", place, "success_codes"))
-                return OK
-            return (
-                self._unless_dropped(status, call, place) if _is(call, "warn", "true") else status
-            )
+                loss = Loss("ignored", place, "success_codes")
+                return self._machine.scenario.discard(status, loss)
+            only_warns = _is(call, "warn", "true")
+            return self._unless_dropped(status, call, place) if only_warns else status
         elif _is_handed_the_context(call):
             return self._start(arguments[1:2], call, words, command)
         return OK
@@ -171,18 +175,17 @@ class Walk:
         if len(listed) != 1:
             return self._machine.run(command.running(*listed))
         place = command.hops[-1]
-        script = Script(listed[0], place.path, place.line, keeps_lines=False)
-        return self._machine.run_script(script, command._replace(hops=command.hops[:-1]))
+        script = Script.at(place, listed[0])
+        return self._machine.run_script(script, replace(command, hops=command.hops[:-1]))
 
     def _unless_dropped(self, status: Status, call: Expr, place: Related) -> Status:
         step = call.step
         is_bare = step.kind == "expression" and step.value and step.value.node == call.node
         owners = (block.owner for block in step.enclosing_blocks() if block.owner)
         is_sure = all(o.kind == "with" or (o.value and "__main__" in o.value.text) for o in owners)
-        if self._can_fail and not (is_bare and is_sure and len(self._open) <= 2):
+        if not (is_bare and is_sure and len(self._open) <= 2) and _CAN_FAIL.search(self._text):
             return status
-        self._machine.scenario.drop(status, Loss("script", place))
-        return OK
+        return self._machine.scenario.discard(status, Loss("script", place))
 
 
 def _bound(function: Function, call: Expr, words: Words) -> dict[str, list[str]]:

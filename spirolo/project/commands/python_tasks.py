@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from spirolo.model.commands import UNKNOWN
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
@@ -12,7 +14,8 @@ from spirolo.model.statements import Function
 from spirolo.project.commands import options
 from spirolo.project.commands.python_scripts import Walk
 from spirolo.project.files import folder_of
-from spirolo.project.shell.scenario import OK, Command, Status, path_at
+from spirolo.project.shell.paths import path_at
+from spirolo.project.shell.scenario import OK, Command, Status
 
 if TYPE_CHECKING:
     from spirolo.project.commands.machine import Machine
@@ -35,18 +38,17 @@ def nox(command: Command, machine: Machine) -> Status:
     sessions = tasks_of(file, "session")
     wanted = [*filter(None, given.values(*_SESSION_OPTIONS)), *given.rest]
     wanted = wanted or command.variables.get("NOXSESSION", "").replace(",", " ").split()
+    listed = None if wanted else _DEFAULT_SESSIONS.search(machine.text(path))
     if given.has("-t", "--tags"):
         chosen = [f for f in sessions.values() if _has_tag(f, wanted)]
-    elif wanted:
-        chosen = [f for name, f in sessions.items() if any(_means(w, name) for w in wanted)]
-    elif listed := _DEFAULT_SESSIONS.search(machine.text(path)):
-        wanted = _QUOTED.findall(listed[1])
+    elif wanted or listed:
+        wanted = _QUOTED.findall(listed[1]) if listed else wanted
         chosen = [f for name, f in sessions.items() if any(_means(w, name) for w in wanted)]
     else:
         chosen = [f for f in sessions.values() if "default=False" not in _decorators(f)]
     if not chosen:
         return machine.outside(command, may_test=True)
-    started = command.running("nox", *given.passed_on)._replace(folder=folder_of(path))
+    started = replace(command.running("nox", *given.passed_on), folder=folder_of(path))
     return max(Walk(path, started, machine).through(session, {}) for session in chosen)
 
 

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from functools import lru_cache
+
+from msgspec import Struct
 
 from spirolo.model.commands import UNKNOWN
 from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
-from spirolo.project.shell.scenario import ROOT
+from spirolo.project.shell.paths import ROOT
 
 _QUOTED = lazy_regex(r"""\A\w*('''|\"\"\"|['"])(.*)\1\Z""", re.DOTALL)
 _PLACEHOLDER = lazy_regex(r"\{([^{}]*)\}|%s")
+_EXTENDED = lazy_regex(r"\b(\w++)(?=\.(?:append|extend|insert)\(| \+=| = \[.*\*\1\b)")
 _DEPTH_LIMIT = 12
 
 
-class Words(NamedTuple):
+class Words(Struct, frozen=True):
     path: str
     parameters: Mapping[str, list[str]]
     arguments: Sequence[str]
@@ -63,16 +66,10 @@ class Words(NamedTuple):
         if binding.path or binding.step is None:
             return [UNKNOWN]
         scope = binding.step.function
-        own = re.escape(name.name)
-        change = rf"\b{own}(\.(append|extend|insert)\(| \+=| = \[.*\*{own}\b)"
-        is_extended = re.search(change, scope.file.text(scope.node)) is not None
-        if not is_extended:
-            return (
-                self.of(binding.value, depth)
-                if binding.value and binding.writes == 1
-                else [UNKNOWN]
-            )
-        assigns = re.compile(rf"{own}(:[^=]*| )=(?!=)")
+        if name.name not in _extended_in(scope.file.text(scope.node)):
+            value = binding.value if binding.writes == 1 else None
+            return self.of(value, depth) if value else [UNKNOWN]
+        assigns = re.compile(rf"{re.escape(name.name)}(:[^=]*| )=(?!=)")
         values = (s.value for s in scope.steps if assigns.match(scope.file.text(s.node)))
         first = next((value.parts[-1] for value in values if value and value.parts), None)
         words = [*(self.of(first, depth) if first else ()), UNKNOWN]
@@ -90,3 +87,9 @@ class Words(NamedTuple):
     def _placeholder(self, match: re.Match[str]) -> str:
         known = {"sys.executable": ["python"], **self.parameters}
         return " ".join(known.get(match[1] or "", [UNKNOWN]))
+
+
+@lru_cache(maxsize=256)
+def _extended_in(code: str) -> frozenset[str]:
+    """The names of the lists and strings that it adds to."""
+    return frozenset(_EXTENDED.findall(code))

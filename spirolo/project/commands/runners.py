@@ -5,9 +5,12 @@ from __future__ import annotations
 import posixpath
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from spirolo.model.commands import UNKNOWN, RunnerCall
 from spirolo.model.patterns import lazy_regex
-from spirolo.project.shell.scenario import OK, ROOT, Command, Loss, Status
+from spirolo.project.shell.paths import ROOT
+from spirolo.project.shell.scenario import OK, Command, Loss, Status
 
 if TYPE_CHECKING:
     from spirolo.project.commands.machine import Machine
@@ -51,13 +54,15 @@ PROGRAMS = frozenset(words.split()[0] for words in _RUNNERS)
 
 
 def run_if_known(program: str, command: Command, machine: Machine) -> Status | None:
+    if program not in PROGRAMS:
+        return None
     rest = command.words[1:]
     with_subcommand = _RUNNERS.get(" ".join((program, *rest[:1]))) if rest else None
     runner = with_subcommand or _RUNNERS.get(program)
     if runner is None:
         return None
     if not _OWN_NAMES.fullmatch(program) and program != runner:
-        command = command._replace(launcher=command.launcher or program)
+        command = replace(command, launcher=command.launcher or program)
     return start(runner, rest[1:] if with_subcommand else rest, command, machine)
 
 
@@ -74,6 +79,5 @@ def start(runner: str, arguments: tuple[str, ...], command: Command, machine: Ma
     )
     status = machine.scenario.start(call)
     if option := _ALWAYS_PASSES.search(" ".join(words)):
-        machine.scenario.drop(status, Loss("ignored", command.hops[-1], f"`{option[0]}`"))
-        return OK
+        return machine.scenario.discard(status, Loss("ignored", command.hops[-1], f"`{option[0]}`"))
     return status

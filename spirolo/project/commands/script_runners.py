@@ -6,6 +6,8 @@ import re
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from spirolo.project import formats
 from spirolo.project.commands import options, package_scripts
 from spirolo.project.files import section
@@ -43,7 +45,7 @@ def across_packages(command: Command, machine: Machine) -> Status:
     folders = machine.workspace.folders(filters or ["*"], command.folder)
     if tool == "lerna" and first == "exec":
         inner = command.running(*words, *given.passed_on)
-        return max((machine.run(inner._replace(folder=f)) for f in folders), default=OK)
+        return max((machine.run(replace(inner, folder=f)) for f in folders), default=OK)
     if tool == "turbo":
         tasks = _with_dependencies(tasks, command, machine)
     runs = [
@@ -55,7 +57,7 @@ def across_packages(command: Command, machine: Machine) -> Status:
     if tool == "nx" or not runs:
         machine.outside(command)  # Nx also has targets that plugins and `project.json` define.
     statuses = (
-        package_scripts.run(task, given.passed_on, command._replace(folder=folder), machine)
+        package_scripts.run(task, given.passed_on, replace(command, folder=folder), machine)
         for task, folder in runs
     )
     return max(statuses, default=OK)
@@ -107,7 +109,7 @@ def _line_or_script(line: str, command: Command, machine: Machine) -> Status:
     if line in package_scripts.scripts_in(command.folder, machine.files):
         return package_scripts.run(line, [], command, machine)
     place = command.hops[-1]
-    return machine.run_script(Script(line, place.path, place.line, keeps_lines=False), command)
+    return machine.run_script(Script.at(place, line), command)
 
 
 def _matching(task: str, passed_on: list[str], command: Command, machine: Machine) -> Status:

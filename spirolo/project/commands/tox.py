@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import fnmatch
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN
@@ -13,7 +16,8 @@ from spirolo.model.patterns import lazy_regex
 from spirolo.project.commands import options, tox_config
 from spirolo.project.commands.tox_config import ToxConfig
 from spirolo.project.files import folder_of
-from spirolo.project.shell.scenario import OK, Command, Loss, Status, path_at
+from spirolo.project.shell.paths import path_at
+from spirolo.project.shell.scenario import OK, Command, Loss, Status
 
 if TYPE_CHECKING:
     from spirolo.project.commands.machine import Machine
@@ -27,7 +31,7 @@ _ENVIRONMENT_LIMIT = 200
 _READ_BY_RUNNERS = lazy_regex("PYTEST|DJANGO|PYTHONWARNINGS")
 
 
-class _Plan(NamedTuple):
+class _Plan(Struct, frozen=True):
     commands: tuple[str, ...]
     folder: str
     variables: tuple[tuple[str, str], ...]
@@ -50,7 +54,7 @@ def run(command: Command, machine: Machine) -> Status:
     if config is None or not 0 < len(chosen) <= _ENVIRONMENT_LIMIT:
         return machine.outside(command, may_test=True)
     machine.scenario.effort += len(chosen)
-    started = command._replace(folder=folder_of(config.path))
+    started = replace(command, folder=folder_of(config.path))
     # Environments that differ only in their dependencies run the same commands.
     plans = {_plan(config, name, given.passed_on, started): name for name in reversed(chosen)}
     return max(_run_plan(plan, name, config.path, started, machine) for plan, name in plans.items())
@@ -96,9 +100,7 @@ def _run_plan(plan: _Plan, name: str, path: str, command: Command, machine: Mach
         words = options.words_of(line.removeprefix("-").removeprefix("!"))
         if not words or not (machine.scenario.has_failed or machine.may_lead(words)):
             continue
-        place = Related(
-            path, _line_of(name, "commands", tuple(words), machine.text(path)), brief(line)
-        )
+        place = Related(path, _line_of(name, "commands", words, machine.text(path)), brief(line))
         result = machine.run(started.through(place).running(*words))
         if line.startswith("-"):
             machine.scenario.drop(result, Loss("ignored", place, "a leading `-`"))
@@ -108,8 +110,7 @@ def _run_plan(plan: _Plan, name: str, path: str, command: Command, machine: Mach
         return status
     line_number = _line_of(name, "ignore_outcome", (), machine.text(path))
     place = Related(path, line_number, f"environment `{name}`")
-    machine.scenario.drop(status, Loss("ignored", place, "`ignore_outcome`"))
-    return OK
+    return machine.scenario.discard(status, Loss("ignored", place, "`ignore_outcome`"))
 
 
 @lru_cache(maxsize=4096)

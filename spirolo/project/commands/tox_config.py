@@ -14,11 +14,12 @@ from spirolo.model.patterns import lazy_regex
 from spirolo.project import formats
 from spirolo.project.files import Files, folder_of, section
 from spirolo.project.shell.globs import expand_braces
-from spirolo.project.shell.scenario import ROOT
+from spirolo.project.shell.paths import absolute
 
 FILE_NAMES = ("tox.ini", "setup.cfg", "pyproject.toml", "tox.toml")
 _CONDITION = lazy_regex(r"([\w{}.,!*\- ]+?):(?:\s+|$)(.*)", re.DOTALL)
 _INNERMOST = lazy_regex(r"(?<!\\)\{([^{}]*)\}")
+_REFERENCE = lazy_regex(r"\[(.+)\](\w+)")
 _PLAIN_FACTORS = lazy_regex(r"[\w.-]+")
 _COMMENT = lazy_regex(r"[ \t]#.*")
 _RANGE = lazy_regex(r"\{(\d+)-(\d+)\}")
@@ -61,8 +62,8 @@ class ToxConfig:
 
         def replacement(match: re.Match[str]) -> str:
             name, _, rest = match[1].partition(":")
-            if reference := re.fullmatch(r"\[(.+)\](\w+)", match[1]):
-                return self._applying(self._setting(reference[1], reference[2]), environment)
+            if reference := _REFERENCE.fullmatch(match[1]):
+                return _applying(self._setting(reference[1], reference[2]), environment)
             if name == "posargs":
                 return shlex.join(arguments) or rest
             if name == "env":
@@ -70,7 +71,7 @@ class ToxConfig:
                 return variables.get(variable, default if has_default else UNKNOWN)
             return places.get(match[1].replace("_", ""), UNKNOWN)
 
-        home = f"{ROOT}/{folder_of(self.path)}".rstrip("/")
+        home = absolute(folder_of(self.path))
         places = {
             "toxinidir": home,
             "toxroot": home,
@@ -79,16 +80,15 @@ class ToxConfig:
             "envname": environment,
             "envbindir": "/bin",
         }
-        text = self._applying(self._setting(f"{_BASE}:{environment}", key), environment)
-        for _ in range(_SUBSTITUTION_LIMIT if "{" in text else 0):
+        text = _applying(self._setting(f"{_BASE}:{environment}", key), environment)
+        for _ in range(_SUBSTITUTION_LIMIT):
+            if "{" not in text:
+                break
             text = _INNERMOST.sub(replacement, text)
             if len(text) > _LENGTH_LIMIT:
                 return [UNKNOWN]
-        return [
-            line.strip()
-            for line in text.replace("[]", shlex.join(arguments)).split("\n")
-            if line.strip()
-        ]
+        lines = text.replace("[]", shlex.join(arguments)).split("\n")
+        return list(filter(None, map(str.strip, lines)))
 
     def _setting(self, heading: str, key: str) -> str:
         own = self._sections.get(heading, {})
@@ -96,17 +96,17 @@ class ToxConfig:
             own.get("base", _BASE).replace(",", " ").split() if heading.startswith(_BASE) else []
         )
         layers = (own, *(self._sections.get(base, {}) for base in bases))
-        return next(
-            (layer[key.replace("_", "")] for layer in layers if key.replace("_", "") in layer), ""
-        )
+        key = key.replace("_", "")
+        return next((layer[key] for layer in layers if key in layer), "")
 
-    @staticmethod
-    def _applying(setting: str, environment: str) -> str:
-        return "\n".join(
-            line
-            for conditions, line in _conditional_lines(setting)
-            if not conditions or any(has_factors(environment, c) for c in conditions)
-        )
+
+@lru_cache(maxsize=4096)
+def _applying(setting: str, environment: str) -> str:
+    return "\n".join(
+        line
+        for conditions, line in _conditional_lines(setting)
+        if not conditions or any(has_factors(environment, c) for c in conditions)
+    )
 
 
 @lru_cache(maxsize=256)
@@ -122,8 +122,8 @@ def _conditional_lines(setting: str) -> list[tuple[list[str], str]]:
     return found
 
 
-def find(folder: str, named: str | None, files: Files) -> ToxConfig | None:
-    for path in [named] if named and named in files else files.above(folder, *FILE_NAMES):
+def find(folder: str, named: str, files: Files) -> ToxConfig | None:
+    for path in [named] if named in files else files.above(folder, *FILE_NAMES):
         if not path.endswith(".toml"):
             sections = files.parsed(path, formats.ini)
         else:

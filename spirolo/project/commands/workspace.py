@@ -11,7 +11,7 @@ from spirolo.project import layout, packages
 from spirolo.project.ci import yaml_tree
 from spirolo.project.files import Files, folder_of, folders_above, section
 from spirolo.project.shell.globs import expand_braces
-from spirolo.project.shell.scenario import path_at
+from spirolo.project.shell.paths import path_at
 
 
 class Workspace:
@@ -49,10 +49,12 @@ class Workspace:
         ]
 
     def with_script(self, name: str) -> list[str]:
+        return [folder for folder, scripts in self._scripts.items() if name in scripts]
+
+    @cached_property
+    def _scripts(self) -> dict[str, dict[str, Any]]:
         manifests = {f: packages.manifest(f"{f}package.json", self._files) for f in self.names}
-        return [
-            folder for folder, content in manifests.items() if name in section(content, "scripts")
-        ]
+        return {folder: section(content, "scripts") for folder, content in manifests.items()}
 
     def _find_members(self, candidates: tuple[str, ...], folder: str) -> list[str]:
         """Those that the nearest workspace lists. All of them, if none does."""
@@ -64,7 +66,7 @@ class Workspace:
     def _listed_in(self, root: str) -> list[str]:
         listed: Any = None
         if (path := f"{root}pnpm-workspace.yaml") in self._files:
-            listed = self._files.parsed(path, yaml_tree.parse).get("packages")
+            listed = yaml_tree.document(path, self._files).get("packages")
         elif (path := f"{root}package.json") in self._files:
             listed = packages.manifest(path, self._files).get("workspaces")
         listed = listed.get("packages") if isinstance(listed, dict) else listed

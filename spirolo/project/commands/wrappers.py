@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spirolo.model.commands import UNKNOWN
 from spirolo.project.commands import builders, options
@@ -12,7 +15,7 @@ if TYPE_CHECKING:
     from spirolo.project.commands.machine import Machine
 
 
-class _Wrapper(NamedTuple):
+class _Wrapper(Struct, frozen=True):
     valued: str = ""
     """The options that take a value."""
     operands: int = 0
@@ -91,7 +94,7 @@ def run(command: Command, machine: Machine) -> Status:
         inner = [word.replace(slot, UNKNOWN) for word in inner] if slot else [*inner, UNKNOWN]
     elif name.startswith("docker"):
         # Which files the container has, and where, is not known.
-        command = command._replace(launcher="docker")
+        command = replace(command, launcher="docker")
         inner = given.values("--entrypoint") + inner
         variables |= options.assignments([v for v in given.values("-e", "--env") if "=" in v])[0]
     if wrapper.has_module_option and given.has("-m", "--module"):

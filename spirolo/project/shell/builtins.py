@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from spirolo.model.commands import UNKNOWN
 from spirolo.project.shell import arithmetic, conditions
-from spirolo.project.shell.scenario import OK, ROOT, Command, Status, folder_at, path_at
+from spirolo.project.shell.paths import absolute, folder_at, path_at
+from spirolo.project.shell.scenario import OK, Command, Status
 from spirolo.project.shell.syntax import Script
 
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ def _eval(command: Command, shell: Shell) -> Status:
     place = command.hops[-1]
     if command.words[1:] == (UNKNOWN,) and "$(" in place.label:
         return OK  # A tool prints the variables that it needs.
-    script = Script(" ".join(command.words[1:]), place.path, place.line, keeps_lines=False)
+    script = Script.at(place, " ".join(command.words[1:]))
     return shell.include(script, command.hops[:-1])
 
 
@@ -84,7 +85,7 @@ def _exec(command: Command, shell: Shell) -> Status:
 def _trap(command: Command, shell: Shell) -> Status:
     place, action = command.hops[-1], "".join(command.words[1:2])
     for signal in command.words[2:]:
-        script = Script("" if action == "-" else action, place.path, place.line, keeps_lines=False)
+        script = Script.at(place, "" if action == "-" else action)
         shell.traps["EXIT" if signal == "0" else signal.upper()] = script
     return OK
 
@@ -123,7 +124,7 @@ def _print(command: Command, shell: Shell) -> Status:
     else:
         is_path = name not in ("printf", "basename")
         path = path_at(shell.folder, "" if last in ("-P", "-L") else last) if is_path else UNKNOWN
-        text = path if path == UNKNOWN else f"{ROOT}/{path}".rstrip("/")
+        text = path if path == UNKNOWN else absolute(path)
     shell.output.append(text)
     return OK
 

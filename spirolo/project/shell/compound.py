@@ -12,6 +12,7 @@ from spirolo.model.commands import UNKNOWN
 from spirolo.project.shell import words
 from spirolo.project.shell.builtins import Jump
 from spirolo.project.shell.scenario import OK, Status
+from spirolo.project.shell.syntax import once_a_node
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -24,12 +25,21 @@ _TURN_LIMIT = 32
 
 
 def _if(node: Node, shell: Shell) -> Status:
+    for condition, body in _branches(node):
+        if not condition or shell.condition(condition):
+            return shell.sequence(body)
+    return OK
+
+
+@once_a_node
+def _branches(node: Node) -> list[tuple[list[Node], list[Node]]]:
+    """Each with its condition, of which `else` has none."""
+    found = []
     for clause in (node, *(child for child in node.children if child.type in _CLAUSES)):
         children = list(takewhile(lambda child: child.type not in _CLAUSES, clause.children))
         then = next((i for i, child in enumerate(children) if child.type == "then"), 0)
-        if not then or shell.condition(children[:then]):
-            return shell.sequence(children[then:])
-    return OK
+        found.append((children[:then], children[then:]))
+    return found
 
 
 def _case(node: Node, shell: Shell) -> Status:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from spirolo.model.commands import UNKNOWN
 from spirolo.model.patterns import lazy_regex
-from spirolo.project.shell.scenario import folder_at, path_at
+from spirolo.project.shell.paths import folder_at, path_at
+from spirolo.project.shell.syntax import once_a_node
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -24,15 +24,17 @@ _ORDERINGS = {
 _NUMBER = lazy_regex(r"-?\d{1,18}")
 
 
-def leaves(test: Node) -> Iterator[Node]:
+@once_a_node
+def leaves(test: Node) -> list[Node]:
     """The words between the brackets. The grammar's own grouping of them is not the shell's."""
-    pending = test.children[-2:0:-1]
+    found, pending = [], test.children[-2:0:-1]
     while pending:
         node = pending.pop()
         if node.type in _COMPOSITE:
             pending += reversed(node.children)
         elif not node.is_extra:
-            yield node
+            found.append(node)
+    return found
 
 
 def holds(words: list[str], shell: Shell, *, has_patterns: bool = False) -> bool | None:

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from spirolo.model.commands import UNKNOWN
 from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import Files
-from spirolo.project.shell.scenario import folder_at
+from spirolo.project.shell.paths import folder_at
 
 _BRACES = lazy_regex(r"\{([^{}]*,[^{}]*)\}|\{(\d{1,2})\.\.(\d{1,2})\}")
 _WILDCARD = lazy_regex(r"[*?[]")

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from spirolo.languages import trees
 from spirolo.model.analysis import Related
@@ -12,7 +13,8 @@ from spirolo.model.commands import UNKNOWN
 from spirolo.project.shell import arithmetic, conditions, syntax, words
 from spirolo.project.shell.builtins import BUILTINS, Jump
 from spirolo.project.shell.compound import COMPOUND
-from spirolo.project.shell.scenario import OK, ROOT, Command, Loss, LossKind, Status, require_short
+from spirolo.project.shell.paths import ROOT
+from spirolo.project.shell.scenario import OK, Command, Loss, LossKind, Status, require_short
 from spirolo.project.shell.state import Host, State
 from spirolo.project.shell.syntax import Pipeline, Script, Stage
 
@@ -65,8 +67,11 @@ class Shell(State):
         return status
 
     def condition(self, nodes: Sequence[Node]) -> bool:
-        with self._tested(is_tested=True):
+        was_tested, self._is_tested = self._is_tested, True
+        try:
             self.sequence(nodes)
+        finally:
+            self._is_tested = was_tested
         self._drop("condition")
         return self.last.code == 0
 
@@ -79,6 +84,9 @@ class Shell(State):
         self._substituted = status
         self.scenario.drop(status, Loss("substitution", self._script.place(node)))
         return "\n".join(child.output)
+
+    def has_leads(self, node: Node) -> bool:
+        return self.host.outline(self._script.text).has_leads(node)
 
     def _note_unread(self, script: Script, root: Node) -> None:
         """The grammar recovers at the next line, unless its error takes in the rest."""
@@ -114,7 +122,7 @@ class Shell(State):
         """Runs a function or an included script, which `return` ends."""
         self.scenario.spend(len(hops))
         outer = self._script, self._command
-        self._script, self._command = script, self._command._replace(hops=hops)
+        self._script, self._command = script, replace(self._command, hops=hops)
         try:
             return body()
         except Jump as jump:
@@ -123,15 +131,6 @@ class Shell(State):
             return jump.status
         finally:
             self._script, self._command = outer
-
-    @contextmanager
-    def _tested(self, *, is_tested: bool) -> Iterator[None]:
-        before = self._is_tested
-        self._is_tested |= is_tested
-        try:
-            yield
-        finally:
-            self._is_tested = before
 
     def _drop(self, kind: LossKind, detail: str = "") -> None:
         self.last = self.scenario.drop(self.last, Loss(kind, self._latest, detail, self.lax_since))
@@ -142,24 +141,29 @@ class Shell(State):
         self.last = OK
 
     def _and_or(self, node: Node) -> Status:
-        if node.type in ("list", "pipeline", "test_command"):
+        kind = node.type
+        if kind in ("list", "pipeline", "test_command"):
             require_short(node.end_byte - node.start_byte)
         pipelines = syntax.pipelines(node)
-        if pipelines[1:] or node.type in COMPOUND:
+        if pipelines[1:] or kind in COMPOUND:
             self.scenario.branching = self._script.text, range(node.start_byte, node.end_byte)
         for pipeline in pipelines:
             if pipeline.operator and (self.last.code == 0) is (pipeline.operator == "||"):
                 continue
             if self.last.is_failure:
                 self._drop("fallback", self._script.place(pipeline.stages[0].node).label)
-            with self._tested(is_tested=pipeline.is_negated or pipeline is not pipelines[-1]):
+            was_tested = self._is_tested
+            self._is_tested |= pipeline.is_negated or pipeline is not pipelines[-1]
+            try:
                 self._pipeline(pipeline)
+            finally:
+                self._is_tested = was_tested
         return self.last
 
     def _pipeline(self, pipeline: Pipeline) -> None:
         stages = pipeline.stages
-        place = self._script.place(stages[0].node)
-        is_compound = not stages[1:] and _is_compound(stages[0].node)
+        first = stages[0].node
+        is_compound = not stages[1:] and _is_compound(first)
         if stages[1:]:
             statuses = [self._in_pipe(stage) for stage in stages]
             failed = [status for status in statuses if status.code]
@@ -167,13 +171,13 @@ class Shell(State):
             lost = max(statuses, key=lambda status: status.is_failure)
             if not self.last.code:
                 detail = self._script.place(stages[-1].node).label
-                self.scenario.drop(lost, Loss("pipe", place, detail))
+                self.scenario.drop(lost, Loss("pipe", self._script.place(first), detail))
             self.output.append(UNKNOWN)
         else:
             self.last = self._stage(stages[0])
             statuses = [self.last]
         if not is_compound:
-            self._latest = place
+            self._latest = self._script.place(first)
             self.arrays["PIPESTATUS"] = [str(status.code) for status in statuses]
         if pipeline.is_negated:
             self._drop("condition")
@@ -201,6 +205,10 @@ class Shell(State):
             return self._simple(node, stage.stray_words)
         if kind in COMPOUND:
             return OK if self._can_skip(node) else COMPOUND[kind](node, self)
+        if kind == "variable_assignment" or kind in _ASSIGNING:
+            for assignment in node.named_children if kind in _ASSIGNING else [node]:
+                self._assignment(assignment, node)
+            return OK if kind == "declaration_command" else self._substituted
         text = trees.text(node)
         if text.startswith("(("):
             value = arithmetic.evaluate(text[2:-2], self)
@@ -214,14 +222,7 @@ class Shell(State):
             name = trees.text(trees.field(node, "name"))
             self.functions[name] = self._script, trees.field(node, "body")
             return OK
-        if kind == "variable_assignment" or kind in _ASSIGNING:
-            for assignment in node.named_children if kind in _ASSIGNING else [node]:
-                self._assignment(assignment, node)
-            return OK if kind == "declaration_command" else self._substituted
         return self.sequence(node.children) if kind in ("compound_statement", "ERROR") else OK
-
-    def has_leads(self, node: Node) -> bool:
-        return self.host.outline(self._script.text).has_leads(node)
 
     def _can_skip(self, node: Node) -> bool:
         """While no test has failed, a block that only prints changes nothing."""
@@ -233,9 +234,8 @@ class Shell(State):
             if statement.children[0].type in ("unset", "local"):
                 self.assign(trees.text(node), "")
             return
-        name = trees.text(trees.field(node, "name"))
-        value = node.child_by_field_name("value")
-        before = self.parameter(name, "@") if node.children[1].type == "+=" else []
+        name, appends, value = syntax.assignment(node)
+        before = self.parameter(name, "@") if appends else []
         before = [UNKNOWN] if before is None else before
         if value and value.type == "array":
             self.arrays[name] = before + words.expand(trees.children(value), self)[0]
@@ -246,7 +246,7 @@ class Shell(State):
         self.scenario.reached.add((self._script.text, node.start_byte))
         expanded, globs = words.expand([*syntax.words_of(node), *stray_words], self)
         own = self
-        for assignment in (c for c in node.children if c.type == "variable_assignment"):
+        for assignment in syntax.assignments_of(node):
             own = self.forked() if own is self else own
             own._assignment(assignment, node)
         if not expanded:
@@ -289,6 +289,5 @@ def _printed_by(words: list[str]) -> str:
 
 def _is_compound(node: Node) -> bool:
     """`errexit` has had its turn inside it. A subshell is a command of its own."""
-    return node.type in COMPOUND or (
-        node.type == "compound_statement" and node.children[0].type == "{"
-    )
+    kind = node.type
+    return kind in COMPOUND or (kind == "compound_statement" and node.children[0].type == "{")

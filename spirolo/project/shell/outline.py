@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from spirolo.languages import trees
 from spirolo.model.commands import UNKNOWN
@@ -26,7 +28,7 @@ _NOT_THE_PROJECTS = ("/activate", ".env", "/env", "rc", "profile")
 _HOLD_NO_COMMAND = frozenset({"word", "comment", "raw_string", "heredoc_body", "variable_name"})
 
 
-class Outline(NamedTuple):
+class Outline(Struct, frozen=True):
     leads: frozenset[tuple[str, int]]
     """The commands that may lead to tests, each as the script's text and an offset in it."""
     marks: list[int]

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spirolo.model.analysis import Related
-from spirolo.model.commands import UNKNOWN, RunnerCall
+from spirolo.model.commands import RunnerCall
+from spirolo.project.shell.paths import folder_at
 
-ROOT = "/spirolo-root"
-"""Where the project is checked out, as far as its scripts can tell."""
 _EFFORT_LIMIT = 4000
+_EFFORT_BEFORE_HURRY = 3000
 _HURRIED_LIMIT = 300
 _DEPTH_LIMIT = 24
 _LENGTH_LIMIT = 100_000
@@ -24,13 +25,11 @@ LossKind = Literal[
     "fallback", "condition", "ignored", "substitution", "pipe", "and-list", "no-errexit",
     "powershell", "background", "script",
 ]  # fmt: skip
-
-
 Stretch = tuple[str, range]
 """A script's text, and offsets in it."""
 
 
-class Status(NamedTuple):
+class Status(Struct, frozen=True, order=True):
     code: int = 0
     is_failure: bool = False
     """It stands for the tests' failure, so whatever drops it is to blame."""
@@ -39,7 +38,7 @@ class Status(NamedTuple):
 OK = Status()
 
 
-class Command(NamedTuple):
+class Command(Struct, frozen=True):
     """A program that is about to be started."""
 
     words: tuple[str, ...]
@@ -52,19 +51,19 @@ class Command(NamedTuple):
     launcher: str = ""
 
     def running(self, *words: str) -> Command:
-        return self._replace(words=words)
+        return replace(self, words=words)
 
     def through(self, place: Related) -> Command:
-        return self._replace(hops=(*self.hops, place))
+        return replace(self, hops=(*self.hops, place))
 
     def inside(self, folder: str) -> Command:
-        return self._replace(folder=folder_at(self.folder, folder))
+        return replace(self, folder=folder_at(self.folder, folder))
 
     def setting(self, variables: Mapping[str, str]) -> Command:
-        return self._replace(variables={**self.variables, **variables})
+        return replace(self, variables={**self.variables, **variables})
 
 
-class Loss(NamedTuple):
+class Loss(Struct, frozen=True):
     """A place where the tests' failure was dropped."""
 
     kind: LossKind
@@ -135,6 +134,11 @@ class Scenario:
             self.losses.append(loss)
         return Status(status.code)
 
+    def discard(self, status: Status, loss: Loss) -> Status:
+        """A success takes the place of the status."""
+        self.drop(status, loss)
+        return OK
+
     def spend(self, depth: int = 0) -> None:
         self.effort += 1
         if self.effort > _EFFORT_LIMIT or depth > _DEPTH_LIMIT:
@@ -165,13 +169,14 @@ def explore(
 
 
 def search(
-    run: Callable[[Scenario], Status], *, every_variant: bool = True, is_hurried: bool = False
+    run: Callable[[Scenario], Status], spent: int, *, every_variant: bool = True
 ) -> list[Scenario]:
     """As `explore` with passing tests, but flips only what may lead to a call or change one.
 
-    Without `every_variant`, it is enough that each call is reached once. A project that
-    has already taken long `is_hurried`: a step gives up sooner, and shows as not followed.
+    Without `every_variant`, it is enough that each call is reached once. Once much effort
+    is `spent` on a project, a step gives up sooner, and shows as not followed.
     """
+    limit = _HURRIED_LIMIT if spent > _EFFORT_BEFORE_HURRY else _EFFORT_LIMIT
     done: list[Scenario] = []
     unflipped: dict[str, Scenario] = {}  # Each with the run that met it first.
     seen: set[str] = set()
@@ -180,7 +185,7 @@ def search(
     reached: set[tuple[str, int]] = set()
     scenario = Scenario()
     while True:
-        _attempt(run, scenario, done, _HURRIED_LIMIT if is_hurried else _EFFORT_LIMIT)
+        _attempt(run, scenario, done, limit)
         done.append(scenario)
         if scenario.status is None:
             return done
@@ -213,17 +218,3 @@ def _attempt(
     if len(done) < _RUN_LIMIT and sum(earlier.effort for earlier in done) < limit:
         with suppress(TooInvolvedError, RecursionError):
             scenario.status = run(scenario)
-
-
-@lru_cache(maxsize=4096)
-def path_at(folder: str, name: str) -> str:
-    """From the root, which is the empty path. `UNKNOWN` if it lies outside the project."""
-    if UNKNOWN in name or (UNKNOWN in folder and not name.startswith(ROOT)):
-        return UNKNOWN
-    joined = posixpath.normpath(posixpath.join(ROOT, folder, name.replace("\\", "/")))
-    return joined[len(ROOT) + 1 :] if f"{joined}/".startswith(f"{ROOT}/") else UNKNOWN
-
-
-def folder_at(folder: str, name: str) -> str:
-    path = path_at(folder, name)
-    return f"{path}/" if path else ""

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Protocol, Self
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN
 from spirolo.project.files import Files
-from spirolo.project.shell.scenario import OK, ROOT, Command, Scenario, Status
+from spirolo.project.shell.paths import absolute
+from spirolo.project.shell.scenario import OK, Command, Scenario, Status
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -101,7 +102,7 @@ class State:
             case "#":
                 return UNKNOWN if UNKNOWN in self.arguments[1:] else str(len(self.arguments) - 1)
             case "PWD":
-                return UNKNOWN if UNKNOWN in self.folder else f"{ROOT}/{self.folder}".rstrip("/")
+                return UNKNOWN if UNKNOWN in self.folder else absolute(self.folder)
         return None
 
     def decided(self, answer: bool | None, question: str) -> Status:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import NamedTuple
 
 import tree_sitter_bash
+from msgspec import Struct
+from msgspec.structs import replace
 from tree_sitter import Language, Node, Parser
 
 from spirolo.languages import trees
@@ -15,27 +16,34 @@ from spirolo.model.expressions import brief
 _PARSER = Parser(Language(tree_sitter_bash.language()))
 _JOINED = frozenset({"list", "pipeline", "negated_command", "redirected_statement"})
 _OPERATORS = frozenset({"&&", "||", "|", "|&", "!"})
+once_a_node = lru_cache(maxsize=16_384)
+"""A script is run many times, and to read its tree costs more than to run it."""
 
 
-class Script(NamedTuple):
+class Script(Struct, frozen=True):
     text: str
     path: str
     line: int = 1
     keeps_lines: bool = True
     """Its lines are the file's. A JSON string or a folded block has them all on its first."""
 
+    @staticmethod
+    def at(place: Related, text: str) -> Script:
+        """One that is given in an argument or a setting."""
+        return Script(text, place.path, place.line, keeps_lines=False)
+
     def place(self, node: Node) -> Related:
-        line = self.line + node.start_point.row * self.keeps_lines
-        return Related(self.path, line, _label(node))
+        row, label = _row_and_label(node)
+        return Related(self.path, self.line + row * self.keeps_lines, label)
 
 
-class Stage(NamedTuple):
+class Stage(Struct, frozen=True):
     node: Node
     stray_words: list[Node]
     """Arguments that follow a redirection."""
 
 
-class Pipeline(NamedTuple):
+class Pipeline(Struct, frozen=True):
     operator: str
     """The `&&` or `||` before it, if any."""
     is_negated: bool
@@ -47,16 +55,29 @@ def parse(text: str) -> Node:
     return _PARSER.parse(text.encode(errors="replace") + b"\n").root_node
 
 
-@lru_cache(maxsize=4096)
-def _label(node: Node) -> str:
-    return brief(trees.text(node).replace("\\\n", " "))
+@once_a_node
+def _row_and_label(node: Node) -> tuple[int, str]:
+    return node.start_point.row, brief(trees.text(node).replace("\\\n", " "))
 
 
+@once_a_node
 def words_of(command: Node) -> list[Node]:
     return [*command.children_by_field_name("name"), *command.children_by_field_name("argument")]
 
 
-@lru_cache(maxsize=4096)
+@once_a_node
+def assignments_of(command: Node) -> list[Node]:
+    return [child for child in command.children if child.type == "variable_assignment"]
+
+
+@once_a_node
+def assignment(node: Node) -> tuple[str, bool, Node | None]:
+    """The name, whether the value is appended, and the value."""
+    name = trees.text(trees.field(node, "name"))
+    return name, node.children[1].type == "+=", node.child_by_field_name("value")
+
+
+@once_a_node
 def pipelines(statement: Node) -> list[Pipeline]:
     """The grammar hangs a redirection on a whole `a && b`, so the order is worked out anew."""
     found = [Pipeline("", False, [])]
@@ -71,7 +92,7 @@ def pipelines(statement: Node) -> list[Pipeline]:
         elif kind in ("&&", "||"):
             found.append(Pipeline(kind, False, []))
         elif kind == "!":
-            found[-1] = found[-1]._replace(is_negated=not found[-1].is_negated)
+            found[-1] = replace(found[-1], is_negated=not found[-1].is_negated)
         elif kind == "file_redirect" and found[-1].stages:
             found[-1].stages[-1].stray_words.extend(node.children_by_field_name("destination")[1:])
         elif node.is_named and not node.is_extra and not kind.endswith("_redirect"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 
 from spirolo.model.commands import RunnerCall
 from spirolo.model.patterns import lazy_regex
@@ -55,10 +56,10 @@ def is_stale(call: RunnerCall, project: Project) -> bool:
     if not any(s.get("passWithNoTests").is_on for s in javascript.settings_of(call, project)):
         return False
     own = project.selections.of(call)
-    if any(own.selects(path) is not False for path in _sources(call.folder, project)):
+    # A configuration may reach out of its folder.
+    paths = chain(_sources(call.folder, project), _sources("", project))
+    if any(own.selects(path) is not False for path in paths):
         return False
-    if any(own.selects(path) is not False for path in _sources("", project)):
-        return False  # A configuration may reach out of its folder.
     # A package that has no tests yet is no filter gone stale.
     plain = project.selections.of(call._replace(arguments=()))
     return any(map(plain.selects, _sources(call.folder, project)))

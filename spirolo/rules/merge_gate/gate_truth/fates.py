@@ -6,13 +6,16 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spirolo.model.commands import RunnerCall
 from spirolo.model.patterns import lazy_regex
-from spirolo.project.ci import gitlab
-from spirolo.project.ci.jobs import Tolerance
-from spirolo.project.launches import Launches, Trace, identity
+from spirolo.project.ci.jobs import GITLAB_FILE, Tolerance
+from spirolo.project.ci.traces import Trace
+from spirolo.project.launches import Launches, calls_in, identity
 from spirolo.project.project import Project
 from spirolo.project.shell.scenario import Loss, Scenario, explore
 
@@ -29,7 +32,7 @@ _RELIES_ON_SUCCESS = lazy_regex(
 )
 
 
-class Fate(NamedTuple):
+class Fate(Struct, frozen=True):
     trace: Trace
     call: RunnerCall
     step: Literal["fails", "passes", "unknown"]
@@ -56,20 +59,20 @@ def of_every_call(project: Project) -> list[Fate]:
     failing: set[tuple[object, ...]] = set()
     fates = []
     for trace in launches.traces:
-        for call in trace.calls:
+        for call in calls_in(trace.scenarios):
             route = (trace.step.shell, *_route(call, lines))
             is_known = route in failing
             fate = Fate(trace, call, "fails") if is_known else _of_call(trace, call, launches)
             if fate.step == "fails":
                 failing.add(route)
-            fates.append(fate._replace(tolerance=_tolerance(trace, relied_on)))
+            fates.append(replace(fate, tolerance=_tolerance(trace, relied_on)))
     return fates
 
 
 def _tolerance(trace: Trace, relied_on: set[tuple[str, str]]) -> Tolerance | None:
     """A tolerated GitHub job keeps its red check. Only the jobs that need it are misled."""
     job = trace.job
-    is_hidden = job.workflow == gitlab.PATH or (job.workflow, job.id) in relied_on
+    is_hidden = job.workflow == GITLAB_FILE or (job.workflow, job.id) in relied_on
     return trace.step.tolerance or (trace.leg.tolerance if is_hidden else None)
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import RunnerCall
@@ -51,7 +52,7 @@ _RUN_ELSEWHERE = lazy_regex(r"\b(the|a|our) nightly|\binternal (CI|build|test ru
 _USUAL_CONFIG = lazy_regex(r"((jest|vitest)[.-])?(unit[.-])?(config|jest|vitest)[.-](unit\.)?\w+")
 
 
-class Suite(NamedTuple):
+class Suite(Struct, frozen=True):
     paths: list[str]
     place: Related
     """Where the fix goes."""

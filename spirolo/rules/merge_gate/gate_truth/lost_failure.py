@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from spirolo.model.analysis import Related
 from spirolo.model.rule import Defect, Surveyed, Unsure
-from spirolo.project.ci import gitlab
-from spirolo.project.ci.jobs import Tolerance
+from spirolo.project.ci.jobs import GITLAB_FILE, Tolerance
 from spirolo.project.files import Files
 from spirolo.project.shell.scenario import Loss
 from spirolo.project.survey import Survey
@@ -100,7 +100,7 @@ def _judge(
     return _defect(fate, cause, survey.project.files)
 
 
-class _Account(NamedTuple):
+class _Account(Struct, frozen=True):
     kind: str
     message: str
     remedy: str
@@ -133,7 +133,7 @@ def _of_loss(fate: Fate, loss: Loss) -> _Account:
 
 def _of_tolerance(fate: Fate, files: Files) -> _Account:
     kind, job, runner = "tolerated-failure", fate.trace.job, fate.call.runner
-    if job.workflow == gitlab.PATH:
+    if job.workflow == GITLAB_FILE:
         message = f"the pipeline passes when {runner} fails in {job.place.label}"
         return _Account(kind, message, "Remove `allow_failure`.")
     if not fate.trace.step.tolerance:

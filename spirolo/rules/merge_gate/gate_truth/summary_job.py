@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Defect, Surveyed, Unsure
 from spirolo.project.ci.jobs import Job, Results, Step
@@ -84,9 +86,10 @@ class _Workflow:
     def sign_of_purpose(self, job: Job, defect: Defect) -> str | None:
         """That the job is there for something other than to stand for the tests."""
         text = written.block_at(job.place, self._files)
-        if intent.says_soft(written.comments_in(text)):
+        inside = written.comments_in(text)
+        if intent.says_soft(inside):
             return "a comment in it lets a failure pass"
-        remarks = (written.comments_at(job.place, self._files), written.comments_in(text))
+        remarks = (written.comments_at(job.place, self._files), inside)
         is_required = any(map(_SAID_TO_BE_REQUIRED.search, (job.title, *remarks)))
         if is_required or defect.kind != "skipped-summary":
             return None
@@ -165,7 +168,7 @@ class _Workflow:
     def _is_caught_by_another(self, job: Job, results: Results) -> bool:
         """A second summary job, such as one that runs only on failure, makes up for this one."""
         if job.runs(results) is False:
-            results = results._replace(jobs={**results.jobs, job.id: "skipped"})
+            results = replace(results, jobs={**results.jobs, job.id: "skipped"})
         return any(
             other is not job
             and (job.id in other.needs or set(job.needs) <= set(other.needs))

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN, RunnerCall
@@ -23,7 +24,7 @@ from spirolo.rules.merge_gate.gate_truth import left_out, suites, unfollowed, wr
 from spirolo.rules.merge_gate.gate_truth.fates import Fate
 
 
-class _Tool(NamedTuple):
+class _Tool(Struct, frozen=True):
     applied_by: str
     """Finds a command, other than the runner's own, that applies the threshold."""
     remedy: str
@@ -145,7 +146,7 @@ class _Commands:
         return any(
             _MAY_MEASURE.search(word)
             for trace in self._launches.traces
-            if not trace.calls
+            if not trace.has_calls
             for scenario in trace.scenarios
             for command in scenario.others
             if not leads.starts_no_tests(command.words[0]) and "install" not in command.words

@@ -50,8 +50,9 @@ def find(survey: Survey, every: list[Fate]) -> Iterator[Surveyed]:
             yield Unsure("ci", suite.place.path, suite.place.line, None, reason)
         else:
             yield _defect(suite, running, survey)
-    if unrun := hidden:
-        first, more = unrun[0], f" (and {counted(len(unrun) - 1, 'other suite')})" * bool(unrun[1:])
+    if hidden:
+        first, *others = hidden
+        more = f" (and {counted(len(others), 'other suite')})" * bool(others)
         reason = f"only a command that was not followed may run the tests {first.name}{more}"
         yield Unsure("ci", first.place.path, first.place.line, None, reason)
     if search.doubted:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import codecs
+
 from spirolo.model.errors import UnreadableError
 from spirolo.model.health import CoverageReport, Lines
 from spirolo.project import xml_elements
@@ -11,7 +13,7 @@ _FOREIGN = "it is neither Cobertura nor lcov"
 
 def parse(path: str, raw: bytes) -> CoverageReport:
     """A report that cannot be trusted has a problem and no files."""
-    content = raw.removeprefix(b"\xef\xbb\xbf").lstrip()
+    content = raw.removeprefix(codecs.BOM_UTF8).lstrip()
     try:
         report = _Cobertura(path, content).report if content[:1] == b"<" else _lcov(path, content)
     except UnreadableError as error:

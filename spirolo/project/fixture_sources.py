@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 
-from spirolo.model.errors import UnreadableError
 from spirolo.model.patterns import lazy_regex
-from spirolo.project.files import Files
+from spirolo.project.files import Files, or_empty
 
 _MANIFEST = lazy_regex(
     r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|tox\.(?:ini|toml)|noxfile\.py|Pipfile"
@@ -25,16 +24,15 @@ _REQUEST = lazy_regex(rb"getfixture\(.*|fixture:\w+|usefixtures\b.*(?:\n\s*- \w+
 class FixtureSources:
     def __init__(self, files: Files) -> None:
         self._files = files
-        self._requested: dict[str, set[str]] = {}
+        self.mentions = cache(self._mentions)
+        self.requested_in_documents = cache(self._requested_in_documents)
+        self._requests_in = cache(self._find_requests)
 
     def raw(self, path: str) -> bytes:
         """Empty if it cannot be read. Whoever scans the file names it as unread."""
-        try:
-            return self._files.raw(path)
-        except UnreadableError:
-            return b""
+        return or_empty(self._files.raw, path)
 
-    def mentions(self, path: str, name: str) -> int:
+    def _mentions(self, path: str, name: str) -> int:
         raw = self.raw(path)
         word = name.encode()
         return len(re.findall(rb"\b%s\b" % re.escape(word), raw)) if word in raw else 0
@@ -55,15 +53,14 @@ class FixtureSources:
             for module in _ENTRY_POINT.findall(declared)
         ]
 
-    def requested_in_documents(self, folder: str) -> set[str]:
-        if folder not in self._requested:
-            paths = (
-                p for p in self._files.paths if p.endswith(_DOCUMENTS) and p.startswith(folder)
-            )
-            texts = (raw for raw in map(self.raw, paths) if b"fixture" in raw)
-            requests = b" ".join(request for raw in texts for request in _REQUEST.findall(raw))
-            self._requested[folder] = set(re.findall(r"\w+", requests.decode(errors="replace")))
-        return self._requested[folder]
+    def _requested_in_documents(self, folder: str) -> set[str]:
+        paths = (path for path in self._files.under(folder) if path.endswith(_DOCUMENTS))
+        requests = b" ".join(request for path in paths for request in self._requests_in(path))
+        return set(re.findall(r"\w+", requests.decode(errors="replace")))
+
+    def _find_requests(self, document: str) -> list[bytes]:
+        raw = self.raw(document)
+        return _REQUEST.findall(raw) if b"fixture" in raw else []
 
     @cached_property
     def _manifests(self) -> dict[str, bytes]:

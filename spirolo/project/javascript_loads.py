@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
-from functools import cached_property
-from typing import Literal, NamedTuple
+from functools import cache, cached_property, lru_cache
+from typing import Literal
+
+from msgspec import Struct
 
 from spirolo.model.patterns import lazy_regex
 from spirolo.project import packages
@@ -16,51 +18,14 @@ from spirolo.project.javascript_specifiers import Specifiers, specifiers_in
 from spirolo.project.layout import JAVASCRIPT_SUFFIXES
 
 _BUILT_IN = frozenset(
-    [
-        "assert",
-        "async_hooks",
-        "buffer",
-        "child_process",
-        "cluster",
-        "console",
-        "constants",
-        "crypto",
-        "dgram",
-        "diagnostics_channel",
-        "dns",
-        "domain",
-        "events",
-        "fs",
-        "http",
-        "http2",
-        "https",
-        "inspector",
-        "module",
-        "net",
-        "os",
-        "path",
-        "perf_hooks",
-        "process",
-        "punycode",
-        "querystring",
-        "readline",
-        "repl",
-        "stream",
-        "string_decoder",
-        "sys",
-        "timers",
-        "tls",
-        "tty",
-        "url",
-        "util",
-        "v8",
-        "vm",
-        "worker_threads",
-        "zlib",
-        "@jest/globals",
-        "vitest",
-    ]
-)
+    {
+        "assert", "async_hooks", "buffer", "child_process", "cluster", "console", "constants",
+        "crypto", "dgram", "diagnostics_channel", "dns", "domain", "events", "fs", "http", "http2",
+        "https", "inspector", "module", "net", "os", "path", "perf_hooks", "process", "punycode",
+        "querystring", "readline", "repl", "stream", "string_decoder", "sys", "timers", "tls",
+        "tty", "url", "util", "v8", "vm", "worker_threads", "zlib", "@jest/globals", "vitest",
+    }
+)  # fmt: skip
 _WITH_IMPORTS = (*JAVASCRIPT_SUFFIXES, ".vue", ".svelte", ".astro", ".mdx", ".coffee")
 _ASSET = lazy_regex(
     r"\.(s?css|sass|less|styl|svg|png|jpe?g|gif|webp|avif|ico|woff2?|ttf|mp[34]|wav|wasm)$|\?\w"
@@ -71,7 +36,7 @@ _SUFFIX = lazy_regex(r"(/index)?(\.[cm]?[jt]sx?)?$")
 _DEPENDENCY_KEYS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 
 
-class Module(NamedTuple):
+class Module(Struct, frozen=True, gc=False):
     kind: Literal["file", "package", "asset", "missing", "unknown"]
     name: str
     """A path, without its suffix if it is missing; a package's name; or the specifier."""
@@ -81,25 +46,29 @@ class JavaScriptLoads:
     def __init__(self, files: Files, imports: JavaScriptImports) -> None:
         self._files = files
         self._imports = imports
-        self._specifiers: dict[str, Specifiers] = {}
-        self._modules: dict[tuple[str, str], Module] = {}
+        self.specifiers = cache(self._specifiers)
+        self._found = cache(self._find)
+        self._found_under = cache(self._find_under)
+        self._configured = cache(self._nearest_configured)
 
-    def specifiers(self, path: str) -> Specifiers:
-        if path not in self._specifiers:
-            text = self._files.text(path) if path.endswith(_WITH_IMPORTS) else ""
-            found = specifiers_in(text)
-            is_unread = path in self._files.broken
-            self._specifiers[path] = found._replace(has_computed=True) if is_unread else found
-        return self._specifiers[path]
+    def _specifiers(self, path: str) -> Specifiers:
+        found = specifiers_in(self._files.text(path) if path.endswith(_WITH_IMPORTS) else "")
+        return found._replace(has_computed=True) if path in self._files.broken else found
 
     def module(self, specifier: str, importer: str) -> Module:
-        key = specifier, folder_of(importer)
-        if key not in self._modules:
-            self._modules[key] = self._find(specifier, importer)
-        return self._modules[key]
+        folder = folder_of(importer)
+        return self._found(specifier, folder if specifier[:1] == "." else self._configured(folder))
 
     def aliased(self, specifier: str, importer: str, aliases: Aliases) -> Module:
         """As `module`, under a runner's own aliases."""
+        return self._found_under(specifier, folder_of(importer), aliases)
+
+    def _nearest_configured(self, folder: str) -> str:
+        """A specifier that is not relative means the same in every folder below this one."""
+        configs = self._files.above(folder, "tsconfig.json", "jsconfig.json", "package.json")
+        return folder_of(next(configs, ""))
+
+    def _find_under(self, specifier: str, importer: str, aliases: Aliases) -> Module:
         targets = aliases.targets(specifier)
         if targets is None:
             return Module("asset" if _ASSET.search(specifier) else "unknown", specifier)
@@ -111,8 +80,9 @@ class JavaScriptLoads:
 
     def stand_ins(self, module: Module, test: str) -> Iterator[str]:
         """The files that a runner may load in its place: manual mocks, and other platforms'."""
-        yield from self._variants.get(stem_of(module.name), ()) if module.kind == "file" else ()
-        if module.kind == "package":
+        if module.kind == "file":
+            yield from self._variants.get(stem_of(module.name), ())
+        elif module.kind == "package":
             homes = self._manual_mocks.get(module.name, ())
             yield from (path for path in homes if test.startswith(_package_folder(path)))
 
@@ -179,6 +149,7 @@ def package_of(specifier: str) -> str:
     return "/".join(parts[: 2 if specifier.startswith("@") else 1])
 
 
+@lru_cache(16_384)
 def stem_of(path: str) -> str:
     """Equal for all the ways to name one module."""
     return _SUFFIX.sub("", path, count=1)

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from functools import cache
+from itertools import takewhile
+
+from msgspec import Struct
 
 from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import Files, folders_above
 from spirolo.project.python_imports import PythonImports
 
+# The group holds what is kept: a run of plain code, or a string.
 _PROSE = lazy_regex(
     r'''\#[^\n]*|(?<![fF])(?:"""[^"]*(?:"(?!"")[^"]*)*"""|\'\'\'.*?\'\'\')'''
-    r'''|(""".*?"""|"[^"\n\\]*(?:\\.[^"\n\\]*)*"|'[^'\n\\]*(?:\\.[^'\n\\]*)*')''',
+    r'''|([^#"']+|""".*?"""|"[^"\n\\]*(?:\\.[^"\n\\]*)*"|'[^'\n\\]*(?:\\.[^'\n\\]*)*')''',
     re.DOTALL,
 )
 _IMPORT = lazy_regex(
@@ -23,7 +27,7 @@ _COMMENT = lazy_regex(r"#.*")
 _IMPORTED_NAME = lazy_regex(r"([\w.]+|\*)(?:\s+as\s+(\w+))?")
 
 
-class Import(NamedTuple):
+class Import(Struct, frozen=True, gc=False):
     module: str
     """Empty for a plain `import`."""
     name: str
@@ -42,61 +46,50 @@ class PythonLoads:
     def __init__(self, files: Files, imports: PythonImports) -> None:
         self._files = files
         self._resolver = imports
-        self._texts: dict[str, str] = {}
-        self._codes: dict[str, str] = {}
-        self._imports: dict[str, list[Import]] = {}
-        self._real_imports: dict[str, list[Import]] = {}
-        self._loaded: dict[tuple[str, bool], list[str]] = {}
+        self.text = cache(files.text)
+        self.imports = cache(self._imports)
+        self.real_imports = cache(self._real_imports)
+        self.code = cache(self._code)
+        self._loaded_by = cache(self._find_loaded)
+        self._packages = cache(self._find_packages)
 
-    def text(self, path: str) -> str:
-        if path not in self._texts:
-            self._texts[path] = self._files.text(path)
-        return self._texts[path]
-
-    def code(self, path: str) -> str:
+    def _code(self, path: str) -> str:
         """Without imports, comments and docstrings."""
-        if path not in self._codes:
-            code = _PROSE.sub(r"\1", "\n" + self.text(path))
-            self._codes[path] = _IMPORT.sub("\n", code)
-        return self._codes[path]
+        code = "".join(filter(None, _PROSE.split("\n" + self.text(path))))
+        return _IMPORT.sub("\n", code)
 
-    def imports(self, path: str) -> list[Import]:
-        if path not in self._imports:
-            self._imports[path] = list(imports_in(self.text(path)))
-        return self._imports[path]
+    def _imports(self, path: str) -> list[Import]:
+        return list(imports_in(self.text(path)))
 
-    def real_imports(self, path: str) -> list[Import]:
+    def _real_imports(self, path: str) -> list[Import]:
         """Without those that only a type checker follows."""
-        if path not in self._real_imports:
-            text = _FOR_TYPES.sub(_blanked, self.text(path))
-            self._real_imports[path] = list(imports_in(text))
-        return self._real_imports[path]
+        return list(imports_in(_FOR_TYPES.sub(_blanked, self.text(path))))
 
     def closure(self, roots: Iterable[str], *, eager: bool) -> Iterator[str]:
         """The roots and the project files that they may load, or surely do. Nearest first."""
         queue = list(dict.fromkeys(roots))
         seen = set(queue)
+        yield from queue
         for path in queue:
-            yield path
             fresh = [module for module in self._loaded_by(path, eager) if module not in seen]
+            yield from fresh
             seen.update(fresh)
             queue += fresh
 
-    def _loaded_by(self, path: str, eager: bool) -> list[str]:
-        if (path, eager) not in self._loaded:
-            names = (item.dotted for item in self.real_imports(path) if item.is_eager or not eager)
-            modules = [found[0] for name in names if (found := self._resolver.split(name, path))]
-            packages = [
-                package for module in {*modules, path} for package in self._packages(module)
-            ]
-            self._loaded[path, eager] = list(dict.fromkeys([*modules, *sorted(packages)]))
-        return self._loaded[path, eager]
+    def _find_loaded(self, path: str, eager: bool) -> list[str]:
+        names = (item.dotted for item in self.real_imports(path) if item.is_eager or not eager)
+        modules = {found[0]: None for name in names if (found := self._resolver.split(name, path))}
+        packages = set[str]().union(*map(self._packages, (*modules, path)))
+        return [*modules, *sorted(packages.difference(modules))]
 
-    def _packages(self, module: str) -> Iterator[str]:
-        for folder in folders_above(module):
-            if folder + "__init__.py" not in self._files:
-                return
-            yield folder + "__init__.py"
+    def _find_packages(self, module: str) -> list[str]:
+        inits = (folder + "__init__.py" for folder in folders_above(module))
+        return list(takewhile(self._files.__contains__, inits))
+
+
+def module_name(path: str) -> str:
+    """The last part of the name that the file is imported by."""
+    return path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
 
 
 def _blanked(block: re.Match[str]) -> str:
@@ -105,8 +98,7 @@ def _blanked(block: re.Match[str]) -> str:
 
 def imports_in(text: str) -> Iterator[Import]:
     text = "\n" + text
-    line, counted = 0, 0
-    start = 0
+    line = counted = start = 0
     # Finding the keyword first is much faster than trying each line.
     while (keyword := text.find("import", start)) >= 0:
         match = _IMPORT.match(text, text.rfind("\n", 0, keyword))

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spirolo.model.errors import UnreadableError
 from spirolo.model.patterns import lazy_regex
@@ -23,13 +26,13 @@ _SINGLE_FILE = lazy_regex(rf"(.*?)(?<![^/]){FOLDER}/(\w+)/(\w[^/]*)\.\w+")
 _ESCAPE = lazy_regex(r"\\([`\\$])")
 
 
-class Entry(NamedTuple):
+class Entry(Struct, frozen=True):
     key: str
     path: str
     line: int
 
 
-class Store(NamedTuple):
+class Store(Struct, frozen=True):
     """The snapshots of one test file: a file of them, or a folder with a file for each."""
 
     path: str
@@ -67,14 +70,16 @@ def _read(path: str, files: Files) -> Store | None:
     try:
         raw = files.raw(path)
     except UnreadableError as error:
-        return store._replace(unread=str(error)) if store.test_file in files else None
+        return replace(store, unread=str(error)) if store.test_file in files else None
     if is_amber:
-        return store._replace(entries=list(_entries(_SYRUPY_KEY, raw, path)))
+        return replace(store, entries=list(_entries(_SYRUPY_KEY, raw, path)))
     header = _HEADER.match(raw)
     if header is None:
         return None
-    entries = [e._replace(key=_ESCAPE.sub(r"\1", e.key)) for e in _entries(_JEST_KEY, raw, path)]
-    return store._replace(writer="jest" if header[1] == b"Jest" else "vitest", entries=entries)
+    entries = [
+        Entry(_ESCAPE.sub(r"\1", e.key), path, e.line) for e in _entries(_JEST_KEY, raw, path)
+    ]
+    return replace(store, writer="jest" if header[1] == b"Jest" else "vitest", entries=entries)
 
 
 def _entries(keys: re.Pattern[bytes], raw: bytes, path: str) -> Iterator[Entry]:
@@ -89,7 +94,7 @@ def _entries(keys: re.Pattern[bytes], raw: bytes, path: str) -> Iterator[Entry]:
 def stored_for(path: str, test: str, files: Files) -> list[str] | None:
     """A test's snapshots, in order. None if none is found under its name."""
     folder = folder_of(path)
-    stem = f"{folder}__snapshots__/{path[len(folder) :]}"
+    stem = f"{folder}{FOLDER}/{path[len(folder) :]}"
     if path.endswith(".py"):
         store, pattern, names = stem[:-3] + ".ambr", _SYRUPY_ENTRY, {test.replace("::", ".")}
     else:

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from msgspec import Struct
 
 from spirolo.model.analysis import Related
-from spirolo.model.expressions import Expr
 from spirolo.model.records import Language, Span
 from spirolo.model.rule import Defect, Unsure
+
+if TYPE_CHECKING:
+    from spirolo.model.expressions import Expr
 
 
 class _Fact(Struct, frozen=True, array_like=True, tag=True, gc=False):

@@ -139,9 +139,9 @@ def _use(handle: str, step: Step, end: int) -> Use:
     """The use of the name that ends at this byte."""
     file = step.function.file
     start = end - len(handle.encode())
-    before, after = file.source[step.node.start_byte : start], file.source[end : step.node.end_byte]
     if start < step.node.start_byte or not file.source.startswith(handle.encode(), start):
         return "other"
+    before, after = file.code(step.node.start_byte, start), file.code(end, step.node.end_byte)
     if not before and (mock := configured_by(step)):
         is_used = any(link.shape == "call" for link in mock.chain()) or may_be_meant_to_raise(step)
         return "other" if is_used else "set-up"

@@ -6,12 +6,14 @@ from spirolo.model.expressions import COLLECTIONS, SCALARS, Expr
 from spirolo.model.statements import Step
 from spirolo.rules.mocking import Mock, mock_made_by, unconfigured
 
+_MAY_BE_INERT = frozenset({"pass", "assign", "expression", "return", "with"})
+
 
 def are_inert(steps: list[Step], mock: Mock) -> bool:
     """They only make and set up mocks, and so cannot meet what `mock` replaces."""
+    if any(step.checks or step.kind not in _MAY_BE_INERT for step in steps):
+        return False
     for step in reversed(steps):  # The last one is the likeliest to run code.
-        if step.checks or step.kind not in ("pass", "assign", "expression", "return", "with"):
-            return False
         if step.blocks and not are_inert(step.blocks[0].steps, mock):
             return False
         if step.kind == "with" and not all(map(mock_made_by, step.values)):
@@ -30,17 +32,7 @@ def _is_inert(expr: Expr, mock: Mock) -> bool:
     if shape == "member":
         return _is_of_a_mock(expr)
     if shape == "call":
-        inputs = [*expr.args, *expr.fields.values()]
-        if made := mock_made_by(expr):
-            inputs = inputs[made.kind != "bare" :]
-        elif unconfigured(expr) is not expr and (receiver := expr.receiver):
-            if receiver.shape == "call":
-                inputs.append(receiver)
-            elif not _is_of_a_mock(receiver):
-                return False
-        else:
-            return False
-        return all(_is_inert(value, mock) for value in inputs)
+        return _is_inert_call(expr, mock)
     if shape == "assign":
         target, *others = expr.parts
         is_own = target.shape == "member" and target.base.name in ("self", "cls")
@@ -49,6 +41,20 @@ def _is_inert(expr: Expr, mock: Mock) -> bool:
     if shape in COLLECTIONS:
         return all(_is_inert(part, mock) for part in expr.parts)
     return shape in SCALARS or shape == "function"
+
+
+def _is_inert_call(call: Expr, mock: Mock) -> bool:
+    """It makes or sets up a mock, from inert values."""
+    made = mock_made_by(call)
+    if made is None:
+        receiver = call.receiver if unconfigured(call) is not call else None
+        if receiver is None:
+            return False
+        if not (_is_inert(receiver, mock) if receiver.shape == "call" else _is_of_a_mock(receiver)):
+            return False
+    has_a_target = made is not None and made.kind != "bare"
+    inputs = [*call.args, *call.fields.values()][has_a_target:]
+    return all(_is_inert(value, mock) for value in inputs)
 
 
 def _is_of_a_mock(expr: Expr) -> bool:

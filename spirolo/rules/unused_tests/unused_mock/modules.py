@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 
 from spirolo.model.errors import UnreadableError
 from spirolo.model.patterns import comments_last, lazy_regex
 from spirolo.model.rule import Defect, Unsure
-from spirolo.model.statements import Function, Step
 from spirolo.project.files import folder_of
 from spirolo.project.javascript_aliases import Aliases
 from spirolo.project.javascript_loads import JavaScriptLoads, Module
@@ -15,10 +15,8 @@ from spirolo.project.layout import JAVASCRIPT_SUFFIXES
 from spirolo.project.runners.javascript import settings_for
 from spirolo.project.runners.javascript_settings import Settings
 from spirolo.project.survey import Survey
-from spirolo.rules import flow
-from spirolo.rules.mocking import Mock
 from spirolo.rules.unused_tests.unused_mock.closure import Search
-from spirolo.rules.unused_tests.unused_mock.facts import ModuleMock, Open, site_of
+from spirolo.rules.unused_tests.unused_mock.facts import ModuleMock
 
 _AUTO_IMPORTERS = ("nuxt", "unplugin-auto-import", "unplugin-vue-components", "wxt", "umi")
 _INLINING = (("server", "deps", "inline"), ("deps", "inline"), ("browser", "enabled"))
@@ -26,68 +24,25 @@ _NAMING = (*JAVASCRIPT_SUFFIXES, ".json", ".vue", ".svelte", ".astro", ".mdx", "
 _BUILT = lazy_regex(r"(^|/)(dist|build|out|generated|gen|\.\w[\w-]*)(/|$)|\.generated")
 _THROWS = lazy_regex(rb"\bthrow new\b|\bexpect\.(fail|unreachable)\(")
 _WATCHED = lazy_regex(
-    rb"\b(?:expect(?:\.soft)?|assert[.\w]*)\(\s*(?:\w+\.mocked\()?([\w$]+(?:\.[\w$]+)*)"
+    rb"(?:expect(?<!\wexpect)(?:\.soft)?|assert(?<!\wassert)[.\w]*)"
+    rb"\(\s*(?:\w+\.mocked\()?([\w$]+(?:\.[\w$]+)*)"
 )
 _MENTIONED = lazy_regex(rb"([A-Za-z_$][\w$]*(?:\.[\w$]+)*)(:?)")
 
 
-def module_mock(mock: Mock) -> ModuleMock | Open:
-    specifier = mock.target
-    if not specifier:
-        return Open(site_of(mock.call, mock.maker), "the mocked module's name is computed")
-    step = mock.call.step
-    factory = mock.replacement
-    function = factory.function if factory else None
-    is_lasting = mock.maker == "mock" and step.block is step.function.file.module.body
-    hides_original = (
-        is_lasting
-        and function is not None
-        and not function.parameter_names
-        and not step.function.file.contains(b".unmock(", b".doUnmock(", b".dontMock(", b".doMock(")
-    )
-    is_virtual = any("virtual" in options.fields for options in mock.call.args[2:])
-    is_a_guard = function is not None and _throws_or_counts(function)
-    site = site_of(mock.call, specifier)
-    written = function or factory
-    place = written.node.byte_range if written else (0, 0)
-    return ModuleMock(site, specifier, is_virtual, hides_original, is_a_guard, place)
-
-
-def _throws_or_counts(factory: Function) -> bool:
-    return any(step.kind == "raise" or _acts_outside(step) for step in factory.steps)
-
-
-def _acts_outside(step: Step) -> bool:
-    """It changes or calls something that its function does not declare."""
-    value = step.value if step.kind in ("assign", "expression") else None
-    if value is None or flow.declares(step):
-        return False
-    target = value.parts[0] if value.shape == "assign" else value
-    binding = target.chain()[-1].binding
-    return not (binding and binding.step and binding.step.function is step.function)
-
-
-def _supplies_a_tripwire(mock: ModuleMock, source: bytes) -> bool:
-    """What the factory gives throws, or the tests watch it, in case the code starts to use it."""
-    start, end = mock.factory
-    factory = source[start:end]
-    if _THROWS.search(factory):
-        return True
+def _watched_in(source: bytes) -> set[bytes]:
+    """The dotted names that the file's checks start from."""
     code = comments_last(source.decode(errors="replace")).encode()
-    watched = {name.partition(b".mock.")[0] for name in _WATCHED.findall(code)}
-    supplied = {name for name, key in _MENTIONED.findall(factory) if not key}
-    return any(
-        (one + b".").startswith(other + b".") or other.startswith(one + b".")
-        for one in watched - {b"vi", b"jest"}
-        for other in supplied
-    )
+    return {name.partition(b".mock.")[0] for name in _WATCHED.findall(code)} - {b"vi", b"jest"}
 
 
 class Modules:
     def __init__(self, survey: Survey) -> None:
         self._project = survey.project
         self._loads = JavaScriptLoads(survey.project.files, survey.project.javascript_imports)
-        self._aliases: dict[Settings, Aliases] = {}
+        self._aliases = cache(Aliases)
+        self._source = cache(survey.project.files.raw)
+        self._watched = cache(_watched_in)
 
     def judge(self, path: str, runner: str, mocks: list[ModuleMock]) -> Iterator[Defect | Unsure]:
         # Nearly every mocked module is met without a look at the runner's configuration.
@@ -108,14 +63,12 @@ class Modules:
     def _under(
         self, settings: Settings, path: str, mocks: list[ModuleMock]
     ) -> Iterator[tuple[ModuleMock, Defect | Unsure]]:
-        if settings not in self._aliases:
-            self._aliases[settings] = Aliases(settings)
-        search = Search(self._loads, path, mocks, self._aliases[settings])
+        search = Search(self._loads, path, mocks, self._aliases(settings))
         search.run([path, *(file.path for file in settings.set_up_files if file.path)])
         for mock, found in search.unloaded():
-            module = found._replace(kind="missing") if self._overshoots(found) else found
+            module = Module("missing", found.name) if self._overshoots(found) else found
             if module.kind != "missing" and (
-                mock.is_a_guard or _supplies_a_tripwire(mock, self._project.files.raw(path))
+                mock.is_a_guard or self._supplies_a_tripwire(mock, path)
             ):
                 continue
             doubt = _doubt_of(mock, module, settings)
@@ -124,6 +77,19 @@ class Modules:
                 doubt = doubt or search.doubt or self._doubt_of_set_up(settings, path)
                 doubt = doubt or self._doubt_of_aliases(settings, module, path)
             yield mock, mock.site.unsure(path, doubt) if doubt else _defect(path, mock, module)
+
+    def _supplies_a_tripwire(self, mock: ModuleMock, path: str) -> bool:
+        """What the factory gives throws, or is watched, in case the code starts to use it."""
+        source = self._source(path)
+        factory = source[slice(*mock.factory)]
+        if _THROWS.search(factory):
+            return True
+        supplied = {name for name, key in _MENTIONED.findall(factory) if not key}
+        return any(
+            (one + b".").startswith(other + b".") or other.startswith(one + b".")
+            for other in supplied
+            for one in self._watched(source)
+        )
 
     def _overshoots(self, module: Module) -> bool:
         """The path climbs out of the project, and would name a file if it stopped at the top."""
@@ -147,7 +113,7 @@ class Modules:
             return True
 
     def _doubt_of_aliases(self, settings: Settings, module: Module, test: str) -> str:
-        is_known = self._aliases[settings].is_whole and settings.get("resolver").is_unset
+        is_known = self._aliases(settings).is_whole and settings.get("resolver").is_unset
         if is_known or not self._may_be_named(module, test):
             return ""
         return "the runner's aliases are computed"

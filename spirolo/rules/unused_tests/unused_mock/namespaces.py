@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
 from itertools import islice
 
 from spirolo.model.analysis import Related
-from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Defect, Unsure
-from spirolo.project.python_loads import Import, PythonLoads
+from spirolo.project.python_loads import Import, PythonLoads, module_name
 from spirolo.project.survey import Survey
-from spirolo.rules import titles
-from spirolo.rules.mocking import Mock
-from spirolo.rules.unused_tests.unused_mock.facts import NamePatch, site_of
-from spirolo.rules.unused_tests.unused_mock.handles import uses, uses_of_handle
+from spirolo.rules.unused_tests.unused_mock.facts import NamePatch
 
 _EXPORTS = lazy_regex(r"\n__all__\b[^=\n]*=\s*[\[(][^\])]*[\])]")
 _LOOKS_UP_BY_NAME = ("globals()", "sys.modules[", "def __getattr__(name")
@@ -24,108 +20,45 @@ _LOADS_BY_NAME = lazy_regex(
     r"import_module|import_string|__import__|entry_points|pkgutil|runpy|spec_from_file"
     r"|django|celery|uvicorn"
 )
+_DEFINITION = lazy_regex(r"\n(?:(?:async )?def |class )?(\w+)\s*[(:=\[]")
+_IN_A_WORD = lazy_regex(r"\w")
 _READ = lazy_regex(r"[(\[]|\.\w|:\n")
 _CODE = lazy_regex(r"\s+(?:(?:return|await|with|async with|raise|if|not|[\w.]+ =) |[\w.]+[(=])*")
-_DENIES = r"(not?|never|doesn'?t|without|ignor\w+|regardless|independent\w*|un(affect|chang)ed)\b"
-_SAYS_INDEPENDENT = (
-    r"regardless|independent of|unaffected|no effect|(not|never|no longer) (depend|rel[yi]|consult)"
-)
 _Copy = tuple[str, Import]
 _NEAR_THE_TEST = 60
 """The code under test is among so many files, taken in the order of their distance."""
-
-
-def name_patch(mock: Mock) -> NamePatch | None:
-    """A patch that may be misplaced. One outside any function may come before the imports."""
-    step = mock.call.step
-    if step.function.kind != "function" and step.kind != "define":
-        return None
-    target = mock.target if mock.maker in ("patch", "patch.object", "setattr") else None
-    if not target or "." not in target or "()" in target or target.startswith("@"):
-        return None
-    if step.function.file.contains(b"reload(", b"sys.modules") or _shows_an_effect(mock):
-        return None
-    if _stand_in_is_watched(mock):
-        return None
-    return NamePatch(site_of(mock.call, target), target, _may_be_meant(mock))
-
-
-def _may_be_meant(mock: Mock) -> bool:
-    test = mock.call.step.function.file.test_at(mock.call.node)
-    is_a_setting = (mock.member or "").isupper()
-    return titles.says(test, _DENIES if is_a_setting else _SAYS_INDEPENDENT)
-
-
-def _stand_in_is_watched(mock: Mock) -> bool:
-    """The test checks a variable that its own fake or mock stands in, or writes to."""
-    given = (mock.replacement, *map(mock.call.fields.get, ("side_effect", "wraps")))
-    stand_ins = [expr for expr in given if expr and not expr.is_literal]
-    if not stand_ins:
-        return False
-    function = mock.decorated or mock.call.step.function
-    file = function.file
-    named = (part.function for expr in stand_ins for part in expr.walk() if part.shape == "name")
-    nodes = [expr.node for expr in stand_ins] + [fake.node for fake in named if fake]
-    code = " ".join(map(file.text, nodes))
-    words = set(re.findall(r"(?<![\w.])\w+", code))
-    subjects = (check.subject or check.expr for check in function.all_checks())
-    parts = (part for subject in subjects if subject for part in subject.walk())
-    return any(
-        part.shape == "name" and part.name in words and _is_a_variable(part) for part in parts
-    )
-
-
-def _is_a_variable(name: Expr) -> bool:
-    binding = name.binding
-    return binding is not None and binding.kind != "import"
-
-
-def _shows_an_effect(mock: Mock) -> bool:
-    """A green test that checks the mock's calls, or hands it on, does use it."""
-    step = mock.call.step
-    if mock.needs_starting and step.kind not in ("with", "define"):
-        return not step.function.file.source.startswith(b".start()", mock.call.node.end_byte) or (
-            step.kind != "expression"
-        )
-    if handle := mock.handle:
-        return "other" in uses_of_handle(mock, handle)
-    if step.kind == "define":
-        function, parameter = mock.decorated, mock.parameter
-        return bool(function and parameter and "other" in uses(parameter, function))
-    return step.kind == "return"
 
 
 class Namespaces:
     def __init__(self, survey: Survey) -> None:
         self._project = survey.project
         self._loads = PythonLoads(survey.project.files, survey.project.python_imports)
-        self._unread: dict[tuple[str, str], bool] = {}
-        self._verdicts: dict[tuple[str, str], _Copy | str | None] = {}
-        self._mentions: dict[str, list[str]] = {}
+        self._verdict = cache(self._find_verdict)
+        self._is_unread_at_home = cache(self._binds_and_never_reads)
+        self._near = cache(self._find_near)
+        self._sources_with = cache(self._find_sources_with)
+        self._names = cache(lambda module, name: name in self._loads.text(module))
+        self._code = cache(lambda module: _EXPORTS.sub("", self._loads.code(module)))
 
     def judge(self, path: str, patch: NamePatch) -> Defect | Unsure | None:
-        key = path, patch.target
-        if key not in self._verdicts:
-            self._verdicts[key] = self._verdict(*key)
-        verdict = self._verdicts[key]
+        verdict = self._verdict(path, patch.target)
         if isinstance(verdict, str):
             return patch.site.unsure(path, verdict)
         if verdict and patch.may_be_meant:
             return patch.site.unsure(path, "the test may show that the code ignores the name")
         return _defect(path, patch, *verdict) if verdict else None
 
-    def _verdict(self, path: str, target: str) -> _Copy | str | None:
+    def _find_verdict(self, path: str, target: str) -> _Copy | str | None:
         """The copy that the code uses instead, or why that is unknown."""
         found = self._project.python_imports.split(target, path)
         if found is None or len(found[1]) != 1:
             return None
         home, (name,) = found
-        if (home, name) not in self._unread:
-            self._unread[home, name] = self._is_unread_at_home(home, name)
-        if not self._unread[home, name] or self._imports_late(path, home, name):
+        if not self._is_unread_at_home(home, name) or self._imports_late(path, home, name):
             return None
-        near = list(islice(self._loads.closure([path], eager=True), _NEAR_THE_TEST))
-        near = [module for module in near if module != home and name in self._loads.text(module)]
+        near = [
+            module for module in self._near(path) if module != home and self._names(module, name)
+        ]
         copy = self._copy(sorted(near, key=path.__eq__), home, name)
         if copy is None:
             return None
@@ -138,7 +71,7 @@ class Namespaces:
         if self._imports_an_extension(path, target):
             return "a package that extends the project may read the name"
         # A module that is first loaded while the patch is on takes the mock for its copy.
-        late = {other for other in others if any(self._takes(other, home, name))}
+        late = {other for other in others if self._takes(other, home, name)}
         for module in self._loads.closure(roots, eager=True):
             late.discard(module)
             if not late:
@@ -149,6 +82,9 @@ class Namespaces:
         if any(_LOADS_BY_NAME.search(self._loads.text(module)) for module in reach):
             return "a module that imports the name may be loaded by name"
         return copy
+
+    def _find_near(self, test: str) -> list[str]:
+        return list(islice(self._loads.closure([test], eager=True), _NEAR_THE_TEST))
 
     def _imports_an_extension(self, path: str, target: str) -> bool:
         """An outside package that is named after the project, as its plugins are."""
@@ -166,16 +102,16 @@ class Namespaces:
             for module in modules
         )
 
-    def _is_unread_at_home(self, home: str, name: str) -> bool:
-        """The module binds the name once, and never reads it."""
+    def _binds_and_never_reads(self, home: str, name: str) -> bool:
         if not name.isidentifier() or _plainly_reads(self._loads.text(home), name):
             return False
-        code = _EXPORTS.sub("", self._loads.code(home))
-        mentions = len(re.findall(rf"{name}\b(?<!\w{name})", code))
-        if mentions > 1 or any(sign in code for sign in _LOOKS_UP_BY_NAME):
+        code = self._code(home)
+        mentions = list(_whole_words(code, name))
+        if len(mentions) > 1 or any(sign in code for sign in _LOOKS_UP_BY_NAME):
             return False
         if mentions:
-            return re.search(rf"\n((async )?def |class )?{name}\s*[(:=\[]", code) is not None
+            defined = _DEFINITION.match(code, code.rfind("\n", 0, mentions[0]))
+            return defined is not None and defined[1] == name
         return any(item.bound_as == name for item in self._loads.real_imports(home))
 
     def _copy(self, modules: list[str], home: str, name: str) -> _Copy | None:
@@ -193,7 +129,8 @@ class Namespaces:
         name = item.bound_as
         if _plainly_reads(self._loads.text(module), name):
             return True
-        return re.search(rf"{name}\b(?<![\w.\"']{name})", self._loads.code(module)) is not None
+        code = self._loads.code(module)
+        return any(code[offset - 1] not in ".\"'" for offset in _whole_words(code, name))
 
     def _source_of_reexport(self, home: str, name: str) -> list[str]:
         imports = (item for item in self._loads.real_imports(home) if item.bound_as == name)
@@ -214,21 +151,14 @@ class Namespaces:
     def _reads_through_module(self, module: str, home: str, name: str, *, is_test: bool) -> bool:
         """As an attribute, or by a string. In a test, such a string is the patch's own."""
         text = self._loads.text(module)
-        stem = home.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
+        stem = module_name(home)
         signs = [] if is_test else [rf"{name}[\"'](?<=[\"'.:]{name}.)"]
         if stem in text:
             signs += [rf"\.{name}\b(?![\"'])(?<!self\.{name})", rf"getattr\({stem}\b"]
-        return any(
-            re.search(sign, text) and re.search(sign, _EXPORTS.sub("", self._loads.code(module)))
-            for sign in signs
-        )
+        return any(re.search(sign, text) and re.search(sign, self._code(module)) for sign in signs)
 
-    def _sources_with(self, name: str) -> list[str]:
-        if name not in self._mentions:
-            self._mentions[name] = [
-                path for path in self._sources if name in self._loads.text(path)
-            ]
-        return self._mentions[name]
+    def _find_sources_with(self, name: str) -> list[str]:
+        return [path for path in self._sources if name in self._loads.text(path)]
 
     @cached_property
     def _sources(self) -> list[str]:
@@ -236,16 +166,22 @@ class Namespaces:
         return [path for path in modules if not self._project.scan_options(path).is_test_file]
 
 
-def _plainly_reads(text: str, name: str) -> bool:
-    """A quick look, which spares most modules the removal of their comments and imports."""
+def _whole_words(text: str, name: str) -> Iterator[int]:
+    """A pattern would have to be compiled for each name, which takes longer than the search."""
     start = 0
     while (offset := text.find(name, start)) >= 0:
         start = offset + len(name)
-        if _READ.match(text, start) and _CODE.fullmatch(
-            text, text.rfind("\n", 0, offset) + 1, offset
-        ):
-            return True
-    return False
+        if not _IN_A_WORD.search(text[offset - 1 : offset] + text[start : start + 1]):
+            yield offset
+
+
+def _plainly_reads(text: str, name: str) -> bool:
+    """A quick look, which spares most modules the removal of their comments and imports."""
+    return any(
+        _READ.match(text, offset + len(name))
+        and _CODE.fullmatch(text, text.rfind("\n", 0, offset) + 1, offset)
+        for offset in _whole_words(text, name)
+    )
 
 
 def _defect(path: str, patch: NamePatch, module: str, item: Import) -> Defect:

@@ -5,10 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from spirolo.model.patterns import lazy_regex
-from spirolo.model.rule import Defect, Unsure
 from spirolo.model.statements import Function, Step
-from spirolo.project.project import Project
-from spirolo.project.runners.javascript import settings_for
 from spirolo.rules.mocking import Mock, mock_made_by, mocks_in
 from spirolo.rules.places import word_offsets
 from spirolo.rules.unused_tests.unused_mock.facts import EarlySpy, Idle
@@ -28,16 +25,6 @@ def restored_early(mock: Mock) -> Idle | EarlySpy | None:
     if step.function.file.contains(b"estore") and (idle := _restored_at_once(mock)):
         return idle
     return _restored_before_the_tests(mock) if mock.maker == "spyOn" else None
-
-
-def settle(path: str, runner: str, spy: EarlySpy, project: Project) -> Defect | Unsure | None:
-    every = (each for each in settings_for(path, project) if each.runner == runner)
-    answers = {settings.get("restoreMocks").is_on for settings in every}
-    if answers == {True}:
-        return spy.idle.defect(path)
-    if not answers or False in answers:
-        return None
-    return spy.site.unsure(path, "whether the runner restores mocks is computed")
 
 
 def _restored_before_the_tests(mock: Mock) -> Idle | EarlySpy | None:

@@ -35,9 +35,8 @@ def _empty_block(mock: Mock) -> Idle | Open | None:
     if may_be_meant_to_raise(step):
         return None
     # An empty block in a test checks that the name can be patched, or that it is put back.
-    if all(inner.kind == "pass" for inner in step.blocks[0].steps) and not _is_set_up(
-        step.function
-    ):
+    is_empty = all(inner.kind == "pass" for inner in step.blocks[0].steps)
+    if is_empty and not _is_set_up(step.function):
         return None
     why = "its `with` block ends before any other code runs"
     remedy = "Run the code inside the block. In a fixture, `yield` there instead of returning."
@@ -71,11 +70,10 @@ def _unless_handed_on(
     if handle is None:
         return undone(mock, why, remedy)
     is_bound_by_with = mock.call.step.kind == "with" and handle == mock.handle
-    if "other" not in (
-        uses_of_handle(mock, handle) if is_bound_by_with else uses(handle, function)
+    found = uses_of_handle(mock, handle) if is_bound_by_with else uses(handle, function)
+    if "other" not in found or (
+        _is_set_up(function) and _is_returned(handle, function) and _is_only_set_up(function)
     ):
-        return undone(mock, why, remedy)
-    if _is_set_up(function) and _is_returned(handle, function) and _is_only_set_up(function):
         return undone(mock, why, remedy)
     site = site_of(mock.call, mock.target or mock.maker)
     return Open(site, "the patch is undone early, but its mock may be used by itself")

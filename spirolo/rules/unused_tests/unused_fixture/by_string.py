@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from spirolo.model.expressions import COLLECTIONS, Expr
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
-from spirolo.model.statements import Function, Step
+from spirolo.model.statements import Function
 from spirolo.rules.unused_tests.unused_fixture.facts import ANY_NAME, Facts, Fixture, Requests
+from spirolo.rules.unused_tests.unused_fixture.scoping import identifiers, owner_of, step_in_scope
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -22,10 +24,7 @@ _REQUESTERS = (
 _NAME_LISTS = (b"fixturenames", b"funcargnames")
 _ADDERS = ("append", "insert", "extend")
 # Their functions take the names of fixtures in too many ways to tell strings apart.
-_LIBRARIES = (
-    b"pytest_lazy", b"pytest_cases", b"pytest_factoryboy", b"sybil", b"__signature__",
-    b"pytest_bdd",
-)  # fmt: skip
+_LIBRARIES = (b"pytest_lazy", b"pytest_cases", b"pytest_factoryboy", b"pytest_bdd")
 _STRING = lazy_regex(rb"""["']([A-Za-z_]\w*)[\w.]*["']""")
 _PARAMETRIZED = lazy_regex(rb"""parametrize\(\s*(?:argnames=)?([\[(][^\])]*|["'][\w, ]*)""")
 _LAMBDA = lazy_regex(rb"lambda ([\w, ]+):")
@@ -42,52 +41,28 @@ def read(file: SourceFile, facts: Facts, fixtures: dict[Function, Fixture]) -> N
         facts.loose.possible.update(_WORD.findall(file.source.decode()))
     if not file.contains(b"ixture", b"pytest"):
         return
+    holders = _Holders(file, facts, fixtures)
     for node, requests in _requests(file):
-        _holder(file, node, facts, fixtures).add(requests)
+        holders.at(node).add(requests)
     for name in _IN_A_DOCTEST.findall(file.source) if file.contains(b">>>") else ():
         facts.loose.add(Requests({name.decode()}) if name else Requests(patterns={ANY_NAME}))
-    if file.contains(*_LIBRARIES):
+    if file.contains(b"sybil", b"__signature__") or _has_pytest_word(file, *_LIBRARIES):
         facts.loose.possible |= _strings(file.source)
         facts.loose.possible.update(_WORD.findall(b" ".join(_LAMBDA.findall(file.source)).decode()))
-    if file.contains(b"def pytest_collect_file", b"def pytest_pycollect_makeitem"):
+    if _has_pytest_word(file, b"def pytest_collect_file", b"def pytest_pycollect_makeitem"):
         facts.loose.possible |= _strings(file.source)
     facts.parametrized = set(_WORD.findall(b" ".join(_PARAMETRIZED.findall(file.source)).decode()))
     for call in _calls_of(file, b"parametrize") if file.contains(b"indirect") else ():
         if "indirect" in call.fields:  # The fixture may take its parameter for a name.
-            _holder(file, call.node, facts, fixtures).possible |= _strings(call.node.text or b"")
-    if file.contains(b"pytest_plugins", b"import_plugin"):
+            holders.at(call.node).possible |= _strings(call.node.text or b"")
+    if _has_pytest_word(file, b"pytest_plugins") or file.contains(b"import_plugin"):
         listed = b" ".join(b"".join(groups) for groups in _PLUGINS.findall(file.source))
         facts.plugins = {module.decode() for module in _MODULE.findall(listed)}
 
 
-def owner_of(function: Function) -> str | None:
-    """The dotted name of the class that it is in. None inside another function."""
-    names: list[str] = []
-    scope = function.parent
-    while scope and scope.kind == "class":
-        names.insert(0, scope.name)
-        scope = scope.parent
-    return None if scope and scope.kind == "function" else ".".join(names)
-
-
-def identifiers(file: SourceFile, word: bytes) -> Iterator[Node]:
-    start = 0
-    while (start := file.source.find(word, start)) >= 0:
-        node = file.root.descendant_for_byte_range(start, start + len(word))
-        start += len(word)
-        if node and node.type == "identifier" and node.text == word:
-            yield node
-
-
-def step_at(file: SourceFile, node: Node) -> Step | None:
-    """A statement of the scope that the node is evaluated in."""
-    inner = node
-    while outer := inner.parent:
-        function = file.function_at(outer)
-        if function and function.steps and inner == function.body.node:
-            return function.steps[0]
-        inner = outer
-    return file.module.steps[0] if file.module.steps else None
+def _has_pytest_word(file: SourceFile, *words: bytes) -> bool:
+    """Each word holds `pytest_`, so one search rules them all out in most files."""
+    return file.contains(b"pytest_") and file.contains(*words)
 
 
 def _parametrized_names(mark: Expr) -> list[str]:
@@ -124,7 +99,7 @@ def _mentions(file: SourceFile, word: bytes) -> Iterator[Expr]:
     for node in identifiers(file, word):
         parent = node.parent or node
         if parent.type not in ("dotted_name", "function_definition") and (
-            step := step_at(file, node)
+            step := step_in_scope(file, node)
         ):
             is_member = node == parent.child_by_field_name("attribute")
             yield file.expression(parent if is_member else node, step)
@@ -139,8 +114,10 @@ def _calls_of(file: SourceFile, word: bytes) -> Iterator[Expr]:
 
 
 def _requests(file: SourceFile) -> Iterator[tuple[Node, Requests]]:
-    short = (b"lf",) if file.contains(b"pytest_lazy") else ()
-    for word in (*_REQUESTERS, *short) if file.contains(b"ixture", b"funcarg") else ():
+    if not file.contains(b"ixture", b"funcarg"):
+        return
+    short = (b"lf",) if _has_pytest_word(file, b"pytest_lazy") else ()
+    for word in (*_REQUESTERS, *short):
         for callee in _mentions(file, word):
             call = _around(callee)
             is_called = call.shape == "call" and call.base.node == callee.node
@@ -212,17 +189,24 @@ def _pattern(value: Expr) -> str:
     return ANY_NAME.join(pieces) if is_plain else ANY_NAME
 
 
-def _holder(
-    file: SourceFile, node: Node, facts: Facts, fixtures: dict[Function, Fixture]
-) -> Requests:
-    """Whose request it is."""
-    for function, fixture in fixtures.items():
-        if (
-            function.step
-            and function.step.node.start_byte <= node.start_byte < function.node.end_byte
-        ):
-            return fixture.requests
-    test = file.test_at(node)
-    if test and test.function:
-        return facts.by_owner.setdefault(owner_of(test.function) or "", Requests())
-    return facts.loose
+class _Holders:
+    def __init__(self, file: SourceFile, facts: Facts, fixtures: dict[Function, Fixture]) -> None:
+        self._file = file
+        self._facts = facts
+        self._fixtures = fixtures
+        self._defining = sorted(fixtures, key=_start)
+
+    def at(self, node: Node) -> Requests:
+        """Those of the fixture or test that the node stands in, else the loose ones."""
+        index = bisect_right(self._defining, node.start_byte, key=_start) - 1
+        if index >= 0 and node.start_byte < self._defining[index].node.end_byte:
+            return self._fixtures[self._defining[index]].requests
+        test = self._file.test_at(node)
+        if test and test.function:
+            return self._facts.by_owner.setdefault(owner_of(test.function) or "", Requests())
+        return self._facts.loose
+
+
+def _start(function: Function) -> int:
+    """With its decorators."""
+    return (function.step or function).node.start_byte

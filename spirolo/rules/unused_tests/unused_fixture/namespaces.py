@@ -6,6 +6,7 @@ from collections import defaultdict
 from functools import cache
 
 from spirolo.project import layout
+from spirolo.project.python_loads import module_name
 from spirolo.project.survey import Survey
 from spirolo.rules.unused_tests.unused_fixture.facts import Facts, Fixture
 
@@ -28,10 +29,10 @@ class Namespaces:
     def __init__(self, survey: Survey, facts: dict[str, Facts]) -> None:
         self._survey = survey
         self._facts = facts
-        self._by_stem: dict[str, list[str]] = defaultdict(list)
+        self._by_name: dict[str, list[str]] = defaultdict(list)
         self._by_function: dict[str, list[Fixture]] = defaultdict(list)
         for path, own in facts.items():
-            self._by_stem[stem_of(path)].append(path)
+            self._by_name[module_name(path)].append(path)
             for fixture in own.fixtures:
                 self._by_function[fixture.function].append(fixture)
         self.layer = cache(self._layer)
@@ -43,15 +44,15 @@ class Namespaces:
         hop = self._survey.project.python_imports.split(dotted, importer)
         if hop and not hop[1]:
             return [hop[0]]
-        return self._by_stem.get(dotted.rpartition(".")[2], [])
+        return self._by_name.get(dotted.rpartition(".")[2], [])
 
     def may_import(self, importer: str, module: str) -> bool:
         """Not when each import of that name is known to lead to another file."""
-        stem, imports = stem_of(module), self._survey.project.python_imports
+        name, imports = module_name(module), self._survey.project.python_imports
         for _, origin in self.aliases(importer):
-            if stem in origin.split("."):
+            if name in origin.split("."):
                 hop = imports.split(origin, importer)
-                if hop is None or hop[0] == module or stem_of(hop[0]) != stem:
+                if hop is None or hop[0] == module or module_name(hop[0]) != name:
                     return importer != module
         return module in self.starred(importer)
 
@@ -66,7 +67,7 @@ class Namespaces:
 
     def _imported_words(self, path: str) -> set[str]:
         origins = ".".join([origin for _, origin in self.aliases(path)])
-        return {*origins.split("."), *map(stem_of, self.starred(path))}
+        return {*origins.split("."), *map(module_name, self.starred(path))}
 
     def _starred(self, path: str) -> list[str]:
         modules = [path]
@@ -78,16 +79,15 @@ class Namespaces:
     def imported_tests(self, path: str) -> set[str]:
         """The test modules that it takes anything from."""
         words = self.imported_words(path)
-        named = (module for word in words & self._by_stem.keys() for module in self._by_stem[word])
-        return {
-            m for m in (*named, *self.starred(path)) if m != path and self._survey.scans[m].tests
-        }
+        named = (module for word in words & self._by_name.keys() for module in self._by_name[word])
+        modules = {*named, *self.starred(path)} - {path}
+        return {module for module in modules if self._survey.scans[module].tests}
 
     def _layer(self, path: str) -> Layer | None:
         imported = [(f.name, f) for module in self.starred(path) for f in self._outermost(module)]
-        for name, origin in self.aliases(path):
-            for fixture in self._by_function.get(origin.rpartition(".")[2], ()):
-                if self._may_lead_to(origin, path, fixture):
+        if not self._by_function.keys().isdisjoint(self.imported_words(path)):
+            for name, origin in self.aliases(path):
+                for fixture in self._imported_as(origin, path):
                     imported += ((as_name, fixture) for as_name in {name, fixture.name})
         own = self._outermost(path)
         return Layer(own, imported) if own or imported else None
@@ -96,18 +96,20 @@ class Namespaces:
         facts = self._facts.get(path)
         return [fixture for fixture in facts.fixtures if not fixture.owner] if facts else []
 
-    def _may_lead_to(self, origin: str, importer: str, fixture: Fixture) -> bool:
-        if stem_of(fixture.path) in origin.split("."):
-            return True
+    def _imported_as(self, origin: str, importer: str) -> list[Fixture]:
+        words = origin.split(".")
+        namesakes = self._by_function.get(words[-1])
+        if not namesakes or self._may_be_passed_on(origin, importer):
+            return namesakes or []
+        return [fixture for fixture in namesakes if module_name(fixture.path) in words]
+
+    def _may_be_passed_on(self, origin: str, importer: str) -> bool:
+        """The module that it names may itself have imported it."""
         hop = self._survey.symbols.first_hop(origin, importer)
-        if hop is None or hop[0] not in self._facts:  # A helper may pass it on.
+        if hop is None or hop[0] not in self._facts:
             return layout.is_test_support(hop[0] if hop else origin)
-        defined = self._survey.scans[hop[0]].summary.names.get(fixture.function)
+        defined = self._survey.scans[hop[0]].summary.names.get(origin.rpartition(".")[2])
         return defined is None or defined.kind == "alias"
-
-
-def stem_of(path: str) -> str:
-    return path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
 
 
 def is_conftest(path: str) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 from spirolo.rules.unused_tests.unused_fixture.facts import ANY_NAME, Fixture, Requests
 from spirolo.rules.unused_tests.unused_fixture.namespaces import Layer
@@ -25,7 +25,7 @@ class Reach:
 
     def add(self, scope: Scope) -> None:
         layers = scope.layers
-        if not scope.path.endswith("/") and scope.path:
+        if scope.has_tests:
             self.seen_by_tests.update(layers)
         if scope.doubt:
             self._doubt(layers, ANY_NAME, scope.doubt)
@@ -38,31 +38,27 @@ class Reach:
             requests = pending.pop()
             for pattern in requests.patterns:
                 self._doubt(layers, pattern, "a request for a computed name may mean it")
-            for name in sorted(requests.every_name - followed):
-                followed.add(name)
-                given = list(self._given(name, layers))
-                self.used.update(given)
-                pending += (fixture.requests for fixture in given)
-                is_foreign = not given and name in requests.names
-                if is_foreign and not self._is_accounted_for(name):
-                    self._doubt(
-                        layers, ANY_NAME, f"`{name}`, a fixture from outside, may request it"
-                    )
+            fresh = requests.every_name - followed
+            followed |= fresh
+            for name in sorted(fresh):
+                if defining := [layer for layer in layers if name in layer.fixtures]:
+                    given = self._given(name, defining, layers)
+                    self.used.update(given)
+                    pending += [fixture.requests for fixture in given]
+                elif name in requests.names and not self._is_accounted_for(name):
+                    reason = f"`{name}`, a fixture from outside, may request it"
+                    self._doubt(layers, ANY_NAME, reason)
 
-    def _given(self, name: str, layers: _Layers) -> Iterator[Fixture]:
+    def _given(self, name: str, defining: list[Layer], layers: _Layers) -> list[Fixture]:
         """The nearest definition, and those behind it that it asks for."""
-        hider = None
-        for index, layer in enumerate(layers):
-            alike = layer.fixtures.get(name)
-            if not alike:
-                continue
-            if hider:
-                self.hidden_by.update(dict.fromkeys(alike, hider))
-                continue
-            yield from alike
-            has_more = any(name in further.fixtures for further in layers[index + 1 :])
-            if has_more and name in layer.hides and not _leads_to(name, alike, layers):
-                hider = alike[0]
+        given: list[Fixture] = []
+        for index, layer in enumerate(defining):
+            alike, behind = layer.fixtures[name], defining[index + 1 :]
+            given += alike
+            if behind and name in layer.hides and not _leads_to(name, alike, layers):
+                self.hidden_by.update((f, alike[0]) for far in behind for f in far.fixtures[name])
+                break
+        return given
 
     def _doubt(self, layers: _Layers, pattern: str, reason: str) -> None:
         for layer in layers:

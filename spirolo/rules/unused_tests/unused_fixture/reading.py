@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
@@ -11,6 +12,7 @@ from spirolo.model.statements import Function
 from spirolo.rules import flow
 from spirolo.rules.unused_tests.unused_fixture import by_string
 from spirolo.rules.unused_tests.unused_fixture.facts import Facts, Fixture, Requests
+from spirolo.rules.unused_tests.unused_fixture.scoping import identifiers, owner_of, step_in_scope
 
 _SIGNS = (b"ixture", b"pytest", b"def test", b"def case_")
 _PARAMETER = lazy_regex(r"[(,]\s*(\w+)")
@@ -38,12 +40,8 @@ def gather(file: SourceFile) -> Facts | None:
     may_define = file.contains(b"fixture")
     for function in file.functions:
         is_test = function in tests
-        if (
-            may_define
-            and not is_test
-            and function.decorator_nodes
-            and (found := _fixture(function))
-        ):
+        may_be_one = may_define and function.decorator_nodes and not is_test
+        if may_be_one and (found := _fixture(function)):
             fixtures[function] = found
         elif not (names := _parameters(function)):
             continue
@@ -52,18 +50,49 @@ def gather(file: SourceFile) -> Facts | None:
         else:
             _holder(function, facts).possible |= names
     by_string.read(file, facts, fixtures)
-    _look_closer(fixtures, facts)
+    if fixtures:
+        _note_redefinitions(fixtures)
+        _look_closer(fixtures, facts)
     facts.fixtures = list(fixtures.values())
     return None if facts == Facts() else facts
+
+
+def _note_redefinitions(fixtures: dict[Function, Fixture]) -> None:
+    last_aliased: dict[Function, int] = {}
+    for function, fixture in fixtures.items():
+        file, step = function.file, function.step
+        binding = file.lookup(function.name, step) if step else None
+        if binding is None or binding.writes <= 1 or (later := binding.function) is function:
+            continue
+        fixture.is_conditional = True
+        if later and later.step and not later.step.block.owner:
+            if later not in last_aliased:
+                last_aliased[later] = max(_assignments_from(function.name, later), default=-1)
+            if step and last_aliased[later] < step.node.end_byte:
+                fixture.replaced_at = file.line_of(later.node.start_byte)
+
+
+def _assignments_from(name: str, before: Function) -> Iterator[int]:
+    """Where code such as `kept = name` saves an earlier definition."""
+    file = before.file
+    for match in re.finditer(rb"=\s*%s\b" % name.encode(), file.source[: before.node.start_byte]):
+        node = file.root.descendant_for_byte_range(match.start(), match.start() + 1)
+        if not (node and node.type == "comment"):
+            yield match.start()
 
 
 def _look_closer(fixtures: dict[Function, Fixture], facts: Facts) -> None:
     """At those that the file's own tests do not request."""
     requested = set[str]().union(*(requests.names for requests in facts.by_owner.values()))
+    namesakes: dict[str, list[Function]] = {}
     for function, fixture in fixtures.items():
         if fixture.replaced_at or not (fixture.is_autouse or fixture.name in requested):
-            fixture.is_referenced = not fixture.replaced_at and _is_referenced(function)
             fixture.doubt = fixture.doubt or _doubt(function)
+            if not fixture.replaced_at:
+                namesakes.setdefault(function.name, []).append(function)
+    for functions in namesakes.values():
+        for function in _referenced(functions):
+            fixtures[function].is_referenced = True
 
 
 def _parameters(function: Function) -> set[str]:
@@ -71,22 +100,20 @@ def _parameters(function: Function) -> set[str]:
     if written in ("(self)", "()"):
         return set()
     is_flat = not _NESTS_OR_DEFAULTS.search(written, 1)
-    return set(_PARAMETER.findall(written) if is_flat else function.parameter_names) - {
-        "self",
-        "cls",
-    }
+    names = _PARAMETER.findall(written) if is_flat else function.parameter_names
+    return set(names) - {"self", "cls"}
 
 
 def _holder(function: Function, facts: Facts) -> Requests:
     """A function that is no test may become one: by assignment, as a wrapper, a step or a case."""
-    owner = by_string.owner_of(function)
+    owner = owner_of(function)
     if owner and not function.name.startswith("case_") and not function.file.contains(b"_cases"):
         return facts.by_owner.setdefault(owner, Requests())
     return facts.loose
 
 
 def _read_test(test: Function, names: set[str], facts: Facts) -> None:
-    owner = by_string.owner_of(test) or ""
+    owner = owner_of(test) or ""
     requests = facts.by_owner.get(owner) or facts.by_owner.setdefault(owner, Requests())
     if names <= requests.names:
         return
@@ -114,7 +141,7 @@ def _fixture(function: Function) -> Fixture | None:
     file = function.file
     decorators = [d for d in function.decorators if not d.text.startswith("pytest.mark.")]
     mark = next(filter(_is_fixture_mark, decorators), None)
-    owner, step = by_string.owner_of(function), function.step
+    owner, step = owner_of(function), function.step
     if mark is None or owner is None or step is None or function.kind == "class":
         return None
     mark = mark.resolved()
@@ -130,14 +157,6 @@ def _fixture(function: Function) -> Fixture | None:
     if name is None or mark.args:
         fixture.doubt = "its name or its options are computed"
         fixture.is_conditional = True
-    binding = file.lookup(function.name, step)
-    if binding and binding.writes > 1:
-        later = binding.function
-        if later and later is not function and later.step and not later.step.block.owner:
-            between = file.code(step.node.end_byte, later.node.start_byte)
-            if not re.search(rb"=\s*%s\b" % function.name.encode(), between):
-                fixture.replaced_at = file.line_of(later.node.start_byte)
-        fixture.is_conditional |= later is not function
     return fixture
 
 
@@ -170,20 +189,17 @@ def _is_an_aid(fixture: Function) -> bool:
     )
 
 
-def _is_referenced(function: Function) -> bool:
-    """As in an alias, `__wrapped__`, or a row of pytest-cases."""
-    file, name = function.file, function.name
-    for node in by_string.identifiers(file, name.encode()):
+def _referenced(namesakes: list[Function]) -> list[Function]:
+    """Those that are used as a value: in an alias, by `__wrapped__`, in a row of pytest-cases."""
+    file, name = namesakes[0].file, namesakes[0].name
+    named: set[Function | None] = set()
+    is_an_attribute = False
+    for node in identifiers(file, name.encode()):
         parent = node.parent
-        if parent is None or "parameter" in parent.type:
-            continue
-        if node == parent.child_by_field_name("name"):
+        if not parent or "parameter" in parent.type or node == parent.child_by_field_name("name"):
             continue
         if node == parent.child_by_field_name("attribute"):
-            if function.parent is not file.module:
-                return True
-        elif step := by_string.step_at(file, node):
-            binding = file.lookup(name, step)
-            if binding and binding.function is function:
-                return True
-    return False
+            is_an_attribute = True
+        elif (step := step_in_scope(file, node)) and (binding := file.lookup(name, step)):
+            named.add(binding.function)
+    return [f for f in namesakes if f in named or (is_an_attribute and f.parent is not file.module)]

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import folder_of
@@ -16,20 +18,27 @@ from spirolo.rules.unused_tests.unused_fixture.facts import Facts, Fixture, Requ
 from spirolo.rules.unused_tests.unused_fixture.namespaces import Layer, Namespaces, is_conftest
 
 _HOLDS_NO_TESTS = lazy_regex(
-    r"(builtins|abc|typing|typing_extensions|enum|unittest|django|rest_framework|tornado|pydantic|sqlalchemy)\."
+    r"(builtins|abc|typing|typing_extensions|enum|unittest|django|rest_framework|tornado"
+    r"|pydantic|sqlalchemy)\."
 )
 _MAY_HOLD_FIXTURES = lazy_regex(r"test|fixture|plugin|suite")
 _NAMED_AS_A_SUITE = lazy_regex(r"(^|\.)Test\w*$|Test(s|Case)?$")
 _NESTING_LIMIT = 8
+_NO_REQUESTS = Requests()
 
 
-class Scope(NamedTuple):
+class Scope(Struct, frozen=True):
     path: str
+    """A test file, or the folder of a `conftest.py` with its closing slash."""
     layers: tuple[Layer, ...]
     """The nearest first."""
     requests: Requests
     doubt: str | None = None
     """Why it may request more."""
+
+    @property
+    def has_tests(self) -> bool:
+        return self.path.endswith(".py")
 
 
 class Scopes:
@@ -46,6 +55,10 @@ class Scopes:
         self._folders_with_tests: set[str] = set()
         self._plugins = self._plugin_layer()
         self._in_folder = cache(self._folder_scope)
+        self._in_class: dict[tuple[str, str], list[Fixture]] = {}
+        for path, own in facts.items():
+            for fixture in own.fixtures:
+                self._in_class.setdefault((path, fixture.owner), []).append(fixture)
 
     def __iter__(self) -> Iterator[Scope]:
         for path in self._paths:
@@ -95,9 +108,8 @@ class Scopes:
     def _unknown_star(self, path: str) -> str | None:
         for module in (path, *self.namespaces.starred(path)):
             for star in self._survey.scans[module].summary.stars:
-                if _MAY_HOLD_FIXTURES.search(star) and not self.namespaces.modules_named(
-                    star, module
-                ):
+                is_outside = not self.namespaces.modules_named(star, module)
+                if is_outside and _MAY_HOLD_FIXTURES.search(star):
                     return f"the tests or fixtures of `{star}` are not in the project"
         return None
 
@@ -105,7 +117,7 @@ class Scopes:
         folder = self._in_folder(folder_of(path))
         if folder.path not in self._folders_with_tests:
             self._folders_with_tests.add(folder.path)
-            yield folder._replace(path=path)
+            yield replace(folder, path=path)
         own = self.namespaces.layer(path)
         layers = (own, *folder.layers) if own else folder.layers
         shared, plain = Requests(), Requests()
@@ -114,18 +126,21 @@ class Scopes:
         for module in (path, *self.namespaces.imported_tests(path)):
             if facts := self._facts.get(module):
                 shared.add(facts.loose)
-                plain.add(facts.by_owner.get("", Requests()))
+                plain.add(facts.by_owner.get("", _NO_REQUESTS))
         plain.add(shared)
         doubt = folder.doubt or self._unknown_star(path)
         yield Scope(path, layers, plain, doubt)
-        shared.add(folder.requests)
-        for cls in self._classes_in(path):
-            yield from self._of_class(cls, Scope(path, layers, shared, doubt), _NESTING_LIMIT)
+        if classes := list(self._classes_in(path)):
+            shared.add(folder.requests)
+            around = Scope(path, layers, shared, doubt)
+            for cls in classes:
+                yield from self._of_class(cls, around, _NESTING_LIMIT)
 
     def _classes_in(self, path: str) -> Iterator[Found]:
         """Also those that no runner is known to collect, but that have tests."""
         survey = self._survey
-        names = {test.name.partition("::")[0] for test in survey.tests.get(path, ())}
+        tests = survey.tests.get(path, ())
+        names = {test.name.partition("::")[0] for test in tests if "::" in test.name}
         for module in (path, *self.namespaces.starred(path)):
             for name, definition in survey.scans[module].summary.names.items():
                 if definition.kind == "class":
@@ -146,16 +161,18 @@ class Scopes:
                 doubt = self._unknown_base(base, cls) or doubt
             elif facts := self._facts.get(base.path):
                 self.classes.add((base.path, base.name))
-                fixtures += (f for f in facts.fixtures if f.owner == base.name)
-                requests.add(facts.by_owner.get(base.name, Requests()))
+                fixtures += self._in_class.get((base.path, base.name), ())
+                if own := facts.by_owner.get(base.name):
+                    requests.add(own)
                 if base.path != around.path:
                     requests.add(facts.loose)
         layers = around.layers
         if fixtures:
             layers = (Layer(fixtures, []), *layers)
             requests.add(around.requests)
-            around = around._replace(layers=layers)
-        yield Scope(around.path, layers, requests, doubt)
+            around = replace(around, layers=layers)
+        if fixtures or doubt or requests != _NO_REQUESTS:
+            yield Scope(around.path, layers, requests, doubt)
         for base in lineage if depth else ():
             if isinstance(base, Found):
                 for member in self._survey.symbols.possible_tests(base).values():

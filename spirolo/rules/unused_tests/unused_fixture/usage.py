@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from functools import cached_property
+from functools import cache, cached_property
 
 from spirolo.model.patterns import lazy_regex
 from spirolo.project import layout
 from spirolo.project.files import folder_of
 from spirolo.project.fixture_sources import FixtureSources
+from spirolo.project.python_loads import module_name
 from spirolo.project.survey import Survey
 from spirolo.rules.unused_tests.unused_fixture import plugins
 from spirolo.rules.unused_tests.unused_fixture.facts import RULE_ID, Facts, Fixture
-from spirolo.rules.unused_tests.unused_fixture.namespaces import is_conftest, stem_of
+from spirolo.rules.unused_tests.unused_fixture.namespaces import is_conftest
 from spirolo.rules.unused_tests.unused_fixture.reach import Reach
 from spirolo.rules.unused_tests.unused_fixture.scopes import Scopes
 
@@ -36,7 +37,7 @@ class Usage:
             facts.loose.possible &= self._defined.keys()
         self._parametrized = set[str]().union(*(f.parametrized for f in self.facts.values()))
         self._scopes = Scopes(survey, self.facts, paths)
-        self.reach = Reach(self._requested_by_plugins(), self._is_accounted_for)
+        self.reach = Reach(self._requested_by_plugins(), cache(self._is_accounted_for))
         for scope in self._scopes:
             self.reach.add(scope)
         self.left = [fixture for fixture in self.fixtures if fixture not in self.reach.used]
@@ -92,9 +93,10 @@ class Usage:
 
     def _is_accounted_for(self, name: str) -> bool:
         """Something known gives the parameter its value."""
-        if name in self._parametrized or name in self._functions:
+        if name in self._parametrized:
             return True
-        return bool(plugins.OFFERED.fullmatch(name) or plugins.REQUESTED.fullmatch(name))
+        is_a_plugins = plugins.OFFERED.fullmatch(name) or plugins.REQUESTED.fullmatch(name)
+        return bool(is_a_plugins) or name in self._functions
 
     @cached_property
     def _functions(self) -> set[str]:
@@ -174,7 +176,7 @@ class Usage:
         for path in self._unread:
             if self._sources.mentions(path, fixture.name):
                 return f"{path} names it, and could not be read"
-        for path in self._importers.get(stem_of(fixture.path), ()):
+        for path in self._importers.get(module_name(fixture.path), ()):
             imported = self._survey.scans[path].summary.names.get(fixture.function)
             expected = 1 if imported and imported.kind == "alias" else 0
             if (
@@ -190,7 +192,7 @@ class Usage:
 
     @cached_property
     def _importers(self) -> dict[str, list[str]]:
-        stems = {stem_of(fixture.path) for fixture in self.left}
+        stems = {module_name(fixture.path) for fixture in self.left}
         found = defaultdict(list)
         for path in self._paths:
             for stem in stems & self._scopes.namespaces.imported_words(path):

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from spirolo.model.analysis import Related
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Defect, Seen, Surveyed, Unsure
+from spirolo.project.files import folder_of
 from spirolo.project.fixture_sources import FixtureSources
 from spirolo.project.survey import Survey
 from spirolo.rules.unused_tests.unused_fixture.facts import Fixture
@@ -22,7 +24,7 @@ _BY_STRING = (b"getfixture", b"usefixtures", b"fixturenames")
 _LOADS_PLUGINS = lazy_regex(rb"pytest_(?:plugins|factoryboy|lazy|cases|bdd)")
 
 
-def survey(survey: Survey) -> Iterator[Surveyed]:
+def verdicts(survey: Survey) -> Iterator[Surveyed]:
     usage = _usage(survey)
     if usage is None:
         return
@@ -30,15 +32,12 @@ def survey(survey: Survey) -> Iterator[Surveyed]:
         if usage.is_judged(path):
             yield Seen("python", path, amount)
     settled = usage.settle()
-    requesters = defaultdict(list)
-    for fixture in settled:
-        for name in fixture.requests.every_name:
-            requesters[name].append(fixture)
+    requesters = _Requesters(settled)
     for fixture, doubt in settled.items():
         if doubt:
             yield Unsure("python", fixture.path, fixture.span.line, _subject(fixture), doubt)
         else:
-            yield _defect(fixture, usage, requesters[fixture.name])
+            yield _defect(fixture, usage, requesters)
 
 
 def _usage(survey: Survey) -> Usage | None:
@@ -86,18 +85,17 @@ def _subject(fixture: Fixture) -> str:
     return f"{fixture.owner}.{fixture.function}".lstrip(".")
 
 
-def _defect(fixture: Fixture, usage: Usage, requesters: list[Fixture]) -> Defect:
+def _defect(fixture: Fixture, usage: Usage, unused: _Requesters) -> Defect:
     name, path = fixture.name, fixture.path
     kind, related = "overridden", list[Related]()
     remedy = "Delete it, or rename it if tests were meant to get it."
-    requesters = [other for other in requesters if other is not fixture and _sees(other, fixture)]
     if fixture.replaced_at:
         message = f"the fixture `{name}` is replaced by a later definition, so it never runs"
         related = [Related(path, fixture.replaced_at, "takes its place")]
     elif hider := usage.reach.hidden_by.get(fixture):
         message = f"every test that asks for `{name}` gets another fixture, so this one never runs"
         related = [Related(hider.path, hider.span.line, "overrides it")]
-    elif requesters:
+    elif requesters := unused.of(fixture):
         kind, remedy = "only-by-unused", "Delete it along with the fixtures that request it."
         message = f"only unused fixtures request `{name}`, so it never runs"
         related = [Related(f.path, f.span.line, "requests it, and is unused") for f in requesters]
@@ -108,13 +106,37 @@ def _defect(fixture: Fixture, usage: Usage, requesters: list[Fixture]) -> Defect
     return Defect(kind, "python", path, fixture.span, subject, message, remedy, tuple(related))
 
 
+class _Requesters:
+    """Those in each other's reach are found by their places, of which one starts the other."""
+
+    def __init__(self, fixtures: Iterable[Fixture]) -> None:
+        self._ranks = {fixture: rank for rank, fixture in enumerate(fixtures)}
+        self._by_place: dict[tuple[str, str], list[Fixture]] = defaultdict(list)
+        for fixture in self._ranks:
+            for name in fixture.requests.every_name:
+                self._by_place[name, _place(fixture)].append(fixture)
+        self._keys = sorted(self._by_place)
+
+    def of(self, fixture: Fixture) -> list[Fixture]:
+        name, place = fixture.name, _place(fixture)
+        first, last = (bisect_left(self._keys, (name, place + end)) for end in ("", "\U0010ffff"))
+        keys = [(name, place[:length]) for length in range(len(place))] + self._keys[first:last]
+        near = (other for key in keys for other in self._by_place.get(key, ()))
+        found = (other for other in near if other is not fixture and _sees(other, fixture))
+        return sorted(found, key=self._ranks.__getitem__)
+
+
+def _place(fixture: Fixture) -> str:
+    path = fixture.path
+    return folder_of(path) if is_conftest(path) else f"{path}::{fixture.owner}"
+
+
 def _sees(requester: Fixture, fixture: Fixture) -> bool:
     """One of the two lies in the reach of the other."""
     if requester.path == fixture.path:
-        return requester.owner.startswith(fixture.owner) or fixture.owner.startswith(
-            requester.owner
-        )
+        shorter, longer = sorted((requester.owner, fixture.owner))
+        return longer.startswith(shorter)
     return any(
-        is_conftest(outer.path) and inner.path.startswith(outer.path.removesuffix("conftest.py"))
+        is_conftest(outer.path) and inner.path.startswith(folder_of(outer.path))
         for outer, inner in ((requester, fixture), (fixture, requester))
     )

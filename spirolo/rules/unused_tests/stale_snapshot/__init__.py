@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING
 
 from spirolo.model.rule import Rule, Surveyed
 from spirolo.project import layout, snapshots
-from spirolo.rules.unused_tests.stale_snapshot import javascript_facts, python_facts
-from spirolo.rules.unused_tests.stale_snapshot.facts import RULE_ID
 
 if TYPE_CHECKING:
     from spirolo.model.source import SourceFile
@@ -18,6 +16,8 @@ if TYPE_CHECKING:
 def _gather(file: SourceFile) -> object:
     if not file.tests:
         return None
+    from spirolo.rules.unused_tests.stale_snapshot import javascript_facts, python_facts
+
     return (python_facts if file.language == "python" else javascript_facts).gather(file)
 
 
@@ -32,7 +32,7 @@ def _survey(survey: Survey) -> Iterator[Surveyed]:
 
 _KINDS = ("no-test-file", "no-test", "not-taken")
 RULE = Rule(
-    id=RULE_ID,
+    id="stale-snapshot",
     family="unused-tests",
     languages=("python", "javascript"),
     own_severity="info",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from spirolo.model.patterns import lazy_regex
@@ -39,9 +40,7 @@ class Counts:
         self._unknown: set[Declaration] = set()
         self.has_keys_of_its_own = file.contains(b"currentTestName", b"snapshotState")
         self._is_unknown = file.contains(b".concurrent")
-        custom = {n for n in {c.name for c in file.checks} if not _PLAIN_MATCHER.fullmatch(n)}
-        custom.add("matchSnapshot")
-        counted = [check for check in file.checks if check.name in custom]
+        counted = [check for check in file.checks if _may_take_one(check.name)]
         for check in counted:
             self._note(check)
         if file.contains(b"Snapshot"):
@@ -116,6 +115,11 @@ class Counts:
             node = self._file.root.descendant_for_byte_range(*match.span())
             if node and "identifier" in node.type:
                 yield node
+
+
+@lru_cache(1024)
+def _may_take_one(matcher: str) -> bool:
+    return matcher in _STORING or not _PLAIN_MATCHER.fullmatch(matcher)
 
 
 def _is_known_by_name(function: Function) -> bool:

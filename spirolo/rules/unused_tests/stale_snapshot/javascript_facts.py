@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import THIS_FILE
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
     from spirolo.model.declarations import Declaration
     from spirolo.model.expressions import Expr
     from spirolo.model.source import SourceFile
-    from spirolo.model.statements import Function, Step
+    from spirolo.model.statements import Block, Function, Step
 
 _PLACEHOLDER = lazy_regex(r"%[a-zA-Z#$%]|\$[\w.$#]+")
 _ODD_PERCENT = lazy_regex(r"%(?![sdifjoOp#$])")
@@ -32,7 +34,7 @@ _BUILT_IN = frozenset({"Object", "Array", "Date", "Math", "Reflect", "window", "
 _PIECE_LIMIT = 32
 
 
-class _Name(NamedTuple):
+class _Name(Struct, frozen=True, gc=False):
     pattern: str
     is_repeated: bool = False
 
@@ -64,7 +66,8 @@ class _Names:
         self._file = file
         self._tables = {table.target for table in file.tables}
         self._names = {file.root_suite: _Name("")}
-        self._wrapped = set(filter(_is_wrapped, (*file.suites, *file.tests)))
+        self._starts: dict[tuple[Block, Declaration], _Name] = {}
+        self._wrapped = set(_wrapped(file))
 
     def of(self, declaration: Declaration) -> _Name:
         if declaration not in self._names:
@@ -77,8 +80,14 @@ class _Names:
 
     def start_at(self, step: Step, suite: Declaration) -> _Name:
         """What stands before the title of something that this statement declares."""
-        pattern, is_repeated = self.of(suite)
-        pattern += JOINT if pattern else ""
+        key = step.block, suite
+        if key not in self._starts:
+            self._starts[key] = self._find_start(step, suite)
+        return self._starts[key]
+
+    def _find_start(self, step: Step, suite: Declaration) -> _Name:
+        outer = self.of(suite)
+        pattern, is_repeated = outer.pattern + JOINT if outer.pattern else "", outer.is_repeated
         while step.function is not suite.function and step.function.step:
             call = step.function.passed_to
             if not (call and call.method in _ITERATORS):
@@ -110,10 +119,17 @@ class _Names:
         return _UNSURE_TEXT.sub(HOLE, title) or HOLE
 
 
-def _is_wrapped(declaration: Declaration) -> bool:
-    callee = declaration.modifiers[0]
-    binding = (callee if callee.shape == "name" else callee.chain()[-1]).binding
-    return binding is not None and binding.origin not in RUNNER_MODULES
+def _wrapped(file: SourceFile) -> Iterator[Declaration]:
+    """Those that a function of the project or of a package declares, and not the runner's own."""
+    known: dict[tuple[Block, bytes], bool] = {}
+    for declaration in (*file.suites, *file.tests):
+        callee = declaration.modifiers[0]
+        key = callee.step.block, file.source[callee.node.start_byte : callee.node.end_byte]
+        if key not in known:
+            binding = callee.chain()[-1].binding
+            known[key] = binding is not None and binding.origin not in RUNNER_MODULES
+        if known[key]:
+            yield declaration
 
 
 def _fixed_parts(title: Expr) -> str:

@@ -25,7 +25,7 @@ def doubt(store: Store, every: list[Store], project: Project, around: Surroundin
     """Why some test may read the snapshots all the same."""
     files, path = project.files, store.test_file
     home = folder_of(path)
-    beside = [p for p in files.paths if p.startswith(home) and "/" not in p[len(home) :]]
+    beside = [other for other in files.under(home) if folder_of(other) == home]
     if not store.is_in_default_folder or not layout.language_of(path):
         return _ELSEWHERE
     if any(other.lower() == path.lower() for other in beside):

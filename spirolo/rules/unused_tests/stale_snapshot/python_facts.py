@@ -48,7 +48,9 @@ def _takes(file: SourceFile, test: Declaration) -> dict[str, int] | None:
         return None
     if any("snap" in name and name != FIXTURE for name in function.parameter_names):
         return None
-    mentions = file.mentions(FIXTURE, function.body.node)
+    body = function.body.node
+    is_named = file.source.find(FIXTURE.encode(), *body.byte_range) >= 0
+    mentions = file.mentions(FIXTURE, body) if is_named else 0
     if not mentions:
         return {}
     uses = [

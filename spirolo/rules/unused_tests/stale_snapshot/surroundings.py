@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
+from functools import cache
 from typing import TYPE_CHECKING
 
 from spirolo.model.patterns import comments_last, lazy_regex
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from spirolo.project.survey import Survey
 
 _SPECIFIER = lazy_regex(r"""(?:from |import[ (]|require\w*\()\s*["']([^"'\n]+)["']""")
-_PLUGINS = lazy_regex(r"^pytest_plugins\b[^=]*=\s*([\[(][^\])]*|.*)", re.MULTILINE)
+_PLUGINS = lazy_regex(r"(?m)^pytest_plugins\b[^=]*=\s*([\[(][^\])]*|.*)")
 _QUOTED = lazy_regex(r"""["']([\w.]+)["']""")
 
 
@@ -22,13 +22,8 @@ class Surroundings:
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
         self._project = survey.project
-        self._texts: dict[str, str] = {}
-        self._imports: dict[str, dict[str, str | None]] = {}
-
-    def text(self, path: str) -> str:
-        if path not in self._texts:
-            self._texts[path] = self._project.files.text(path)
-        return self._texts[path]
+        self.text = cache(survey.project.files.text)
+        self._imports_of = cache(self._find_imports)
 
     def settings(self, path: str) -> list[Settings]:
         from spirolo.project.runners.javascript import settings_for
@@ -67,11 +62,9 @@ class Surroundings:
         imports = self._imports_of(path) if layout.is_test_support(path) else {}
         return [name for name, home in imports.items() if home is None]
 
-    def _imports_of(self, path: str) -> dict[str, str | None]:
-        if path not in self._imports:
-            read = self._python_imports if path.endswith(".py") else self._javascript_imports
-            self._imports[path] = dict(read(path))
-        return self._imports[path]
+    def _find_imports(self, path: str) -> dict[str, str | None]:
+        read = self._python_imports if path.endswith(".py") else self._javascript_imports
+        return dict(read(path))
 
     def _javascript_imports(self, path: str) -> Iterator[tuple[str, str | None]]:
         for specifier in _SPECIFIER.findall(comments_last(self.text(path))):

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 
-class Stale(NamedTuple):
+class Stale(Struct, frozen=True):
     kind: Literal["no-test", "not-taken"]
     why: str
     test_line: int | None = None
 
 
-class Unknown(NamedTuple):
+class Unknown(Struct, frozen=True):
     reason: str
 
 

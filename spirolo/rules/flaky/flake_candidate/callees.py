@@ -16,6 +16,10 @@ _PYTHON_START = lazy_regex(
 _PYTHON_WAIT = lazy_regex(
     r"""(?<!["'])(?<!path)\.(?:join|wait|result|communicate)\(|\bwith .*(?:Executor|Popen)"""
 )
+_RETURN = lazy_regex(r"^([ \t]+)return (.*(?:\n\1[ \t)\]}].*)*)", re.MULTILINE)
+_COMMENT = lazy_regex(r"""("[^"\n]*"|'[^'\n]*')|#.*""")
+_BREAK = lazy_regex(r"[ \t]*\n\s*")
+_BREAK_AT_A_BRACKET = lazy_regex(r"(?<=[(\[{])\n|,?\n(?=[)\]}])")
 _ARGUMENTS = r"\((?:[^()]|\([^()]*\))*\)"
 _SET = rf"(?:(?:frozen)?set{_ARGUMENTS}(?: [-|&^] set{_ARGUMENTS})*|\{{[^:*{{}}]+\}})"
 _LISTING = rf"(?:os\.listdir|glob\.glob|[\w.]+\.iterdir){_ARGUMENTS}"
@@ -45,8 +49,14 @@ def has_effect(terms: Terms, origin: str, path: str, survey: Survey) -> bool | N
     if start < 0:
         return False
     code = _definition_at(text, text.count("\n", 0, start + 1) + 1)
-    results = re.findall(r"^\s+return (.*)", code, re.MULTILINE)
+    results = [_on_one_line(result) for _, result in _RETURN.findall(code)]
     return len(results) == 1 and any(re.fullmatch(form, results[0]) for form in _RESULTS[effect])
+
+
+def _on_one_line(code: str) -> str:
+    """As it stood before a formatter wrapped it, and without comments."""
+    line = _BREAK.sub("\n", _COMMENT.sub(r"\1", code).strip())
+    return _BREAK_AT_A_BRACKET.sub("", line).replace("\n", " ")
 
 
 def _starts_work(origin: str, awaited: str, path: str, survey: Survey) -> bool | None:

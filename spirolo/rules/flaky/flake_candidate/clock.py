@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
-from spirolo.rules.flaky.flake_candidate.facts import Suspicion, Terms
+from spirolo.rules.flaky.flake_candidate.facts import MEASURES_SPEED, Suspicion, Terms
 from spirolo.rules.flaky.flake_candidate.sleeps import seconds_slept
 from spirolo.rules.flaky.flake_candidate.tracing import (
     assignment,
@@ -24,7 +25,6 @@ from spirolo.rules.flaky.flake_candidate.tracing import (
 )
 from spirolo.rules.titles import says, words
 
-MEASURES_SPEED = r"perf(?:ormance|ormant|\b)|bench|overhead|latency|throughput|re ?do ?s\b|budget"
 _PROMISES_SPEED = (
     rf"{MEASURES_SPEED}|efficien|fast(?:er)?\b(?! api)|quick|speed|optimi[sz]|scal(?:es|ab)"
     r"|(?:response|execution|reasonable|acceptable|linear|constant) time|sla\b|sub milli"
@@ -68,7 +68,7 @@ _CONTROLLED = {
 }
 
 
-class _Time(NamedTuple):
+class _Time(Struct, frozen=True):
     """A value that is made of clock reads and constants alone."""
 
     reads: tuple[Expr, ...]
@@ -166,14 +166,11 @@ def _held_near(left: Expr, right: Expr, tolerance: float | None) -> Suspicion | 
 
 def _bounded(written: Expr, bound: Expr) -> Suspicion | None:
     limit = _amount(bound)
-    time = _time(written) if limit is not None else None
     if limit is None or limit <= 0:
         return None
-    if time is None:
-        time = _distance(written)
-    elif len(time.reads) != 2:
-        return None
-    if time is None:
+    elapsed = _time(written)
+    time = elapsed or _distance(written)
+    if time is None or (elapsed and len(elapsed.reads) != 2):
         return None
     room = limit * time.unit
     if len(time.reads) == 2:
@@ -231,7 +228,7 @@ def _time(written: Expr, depth: int = 0) -> _Time | None:
     expr = traced(written)
     time = _time_of(expr, depth + 1) if depth < _DEPTH_LIMIT else None
     if time and written.shape == "name":
-        return time._replace(names=(*time.names, written))
+        return _Time(time.reads, time.unit, (*time.names, written))
     return time
 
 
@@ -269,7 +266,7 @@ def _arithmetic(expr: Expr, depth: int) -> _Time | None:
     if factor not in (1e3, 1e6, 1e9) or factor is None or operator not in ("*", "/", "//"):
         return None
     unit = time.unit / factor if operator == "*" else time.unit * factor
-    return time._replace(unit=unit) if round(unit, 9) <= 1 else None
+    return _Time(time.reads, unit, time.names) if round(unit, 9) <= 1 else None
 
 
 def _tight(written: Expr, time: _Time, room: float) -> Suspicion:

@@ -5,21 +5,30 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING
 
-from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
-from spirolo.model.source import SourceFile
-from spirolo.model.statements import Function, Step
+
+if TYPE_CHECKING:
+    from spirolo.model.expressions import Expr
+    from spirolo.model.source import SourceFile
+    from spirolo.model.statements import Function, Step
 
 RUNS_UNASKED = lazy_regex(
     r"autouse|^(?:async )?def (?:pytest_|setup|teardown|setUp|tearDown|load_tests)", re.MULTILINE
 )
 _WORD = lazy_regex(r"[A-Za-z_]\w+")
 _DOCSTRING = lazy_regex(r'(?<=:\n)\s*""".*?"""', re.DOTALL)
+_WRAPPED_REQUIRE = lazy_regex(r"require\(\s+")
 
 
 def words_in(code: str) -> set[str]:
     return set(_WORD.findall(code))
+
+
+def with_plain_requires(code: str) -> str:
+    """The patterns for relief tell a module's name from a member's by a `require(` before it."""
+    return _WRAPPED_REQUIRE.sub("require(", code)
 
 
 def reached(words: Iterable[str], definitions: Mapping[str, list[str]]) -> Iterator[str]:
@@ -107,4 +116,4 @@ class Context:
         return bisect_left(starts, step.node.start_byte) < bisect_left(starts, step.node.end_byte)
 
     def _code(self, start: int, end: int) -> str:
-        return _DOCSTRING.sub("", self._file.code(start, end).decode())
+        return with_plain_requires(_DOCSTRING.sub("", self._file.code(start, end).decode()))

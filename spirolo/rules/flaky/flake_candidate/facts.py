@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
-from spirolo.model.expressions import Expr
 from spirolo.model.records import Span
 
+if TYPE_CHECKING:
+    from spirolo.model.expressions import Expr
+
+MEASURES_SPEED = r"perf(?:ormance|ormant|\b)|bench|overhead|latency|throughput|re ?do ?s\b|budget"
 Effect = Literal["starts-work", "gives-set", "gives-set-order", "gives-listing"]
 
 
@@ -30,7 +33,7 @@ class Terms(Struct, frozen=True, array_like=True, gc=False):
     """The package that is patched. A file in `__mocks__` may stand in for it."""
 
 
-class Suspicion(NamedTuple):
+class Suspicion(Struct, frozen=True):
     kind: str
     expr: Expr
     message: str

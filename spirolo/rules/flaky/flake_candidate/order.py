@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
@@ -40,7 +42,7 @@ _SET_SITES = (
     lazy_regex(rb"""\{\s*(?:#.*\s*)?(?:["'][^"'\n]*["'],|[\w.()]+ for )"""),
 )
 _ITERATES = lazy_regex(rb"[ (.](?:list|tuple|join|iter)\(| for \w+ in [^\n]*\]")
-_LIST_OF_TEXTS = lazy_regex(rb"""\[(?<=[=,] \[)\s*["'][^"'\n]*["'],\s*["']""")
+_LIST_OF_TEXTS = lazy_regex(rb"""\[(?<=[=,\s] \[)(?:\s|#.*)*+["'][^"'\n]*["'],(?:\s|#.*)*+["']""")
 _REPLACED_LISTING = {
     "python": r"""(?:listdir|scandir|iterdir|glob)["']\s*[,)]|fakefs|\(fs\b|, fs\b""",
     "javascript": r"""[mM]ock(?:Module)?\(\s*["'][\w:-]*(?:glob|fs)|memfs|mock-fs|spyOn\(""",
@@ -48,7 +50,7 @@ _REPLACED_LISTING = {
 _DEPTH_LIMIT = 8
 
 
-class _Unordered(NamedTuple):
+class _Unordered(Struct, frozen=True):
     source: Expr
     is_set: bool
     is_mapped: bool = False
@@ -61,7 +63,7 @@ def suspicions(file: SourceFile) -> Iterator[Suspicion]:
         with_sets = {step.function: None for step in steps_matching(file, *_SET_SITES)}
         iterating = (body for body in with_sets if _ITERATES.search(body.node.text or b""))
         bodies += (body for body in iterating if body not in bodies and is_test_body(body))
-    elif file.contains(b"glob'", b'glob"', b"globby"):
+    elif file.contains(b"glob") and file.contains(b"glob'", b'glob"', b"globby"):
         bodies = [test.function for test in file.tests if test.function]
     else:
         return
@@ -93,7 +95,7 @@ def _ordered_by_a_callee(check: Check) -> Iterator[Suspicion]:
     effects: tuple[Effect, ...] = ("gives-set" if is_listed else "gives-set-order", "gives-listing")
     for effect in effects:
         suspicion = _suspicion(written, _Unordered(call, is_set=effect != "gives-listing"))
-        yield suspicion._replace(terms=Terms(suspicion.terms.relief, (), (origin,), effect))
+        yield replace(suspicion, terms=Terms(suspicion.terms.relief, (), (origin,), effect))
 
 
 def _judge(check: Check) -> Suspicion | None:
@@ -167,14 +169,14 @@ def _sequence(written: Expr, depth: int = 0) -> _Unordered | None:
             return _iterated(args[0], depth + 1)
         if expr.method == "map" and args:
             found = _iterated(expr.receiver or args[-1], depth + 1)
-            return found._replace(is_mapped=True) if found else None
+            return replace(found, is_mapped=True) if found else None
     elif expr.shape == "list" and len(expr.parts) == 1 and expr.parts[0].shape == "spread":
         return _iterated(expr.parts[0].base, depth + 1)
     elif expr.shape == "generator" or expr.node.type == "list_comprehension":
         item, *clauses = expr.parts
         loops = [clause.parts for clause in clauses if clause.node.type == "for_in_clause"]
         if len(loops) == 1 and (found := _iterated(loops[0][-1], depth + 1)):
-            return found._replace(is_mapped=found.is_mapped or item.text != loops[0][0].text)
+            return replace(found, is_mapped=found.is_mapped or item.text != loops[0][0].text)
     return None
 
 

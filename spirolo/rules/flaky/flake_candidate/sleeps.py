@@ -29,7 +29,7 @@ _PYTHON_SLEEPS = frozenset({"time.sleep", "asyncio.sleep", "anyio.sleep", "trio.
 _SLEEP_NAMES = frozenset({"sleep", "delay", "wait", "pause"})
 _TIMER_PROMISE = lazy_regex(
     r"new Promise(?:<\w+>)?\(\s*\(?\s*(\w+)\)?\s*=>\s*\{?\s*"
-    r"setTimeout\(\s*\1,\s*([\d_]+)\);?\s*\}?,?\s*\)"
+    r"setTimeout\(\s*\1,\s*([\d_]+),?\s*\);?\s*\}?,?\s*\)"
 )
 _WORKERS = lazy_regex(r"(?:threading|multiprocessing)\.(?:Thread|Timer|Process)")
 _POOLS = lazy_regex(r"(?:Thread|Process)PoolExecutor\(")
@@ -90,7 +90,8 @@ def seconds_slept(step: Step) -> float | None:
         return number(call.args[0]) if called(call) in _PYTHON_SLEEPS and call.args else None
     if value.shape != "await":
         return None
-    if timer := _TIMER_PROMISE.fullmatch(call.text):
+    code = step.function.file.code(*call.node.byte_range).decode() if call.shape == "new" else ""
+    if timer := _TIMER_PROMISE.fullmatch(code):
         return float(timer[2].replace("_", "") or 0) / 1000
     is_named = call.method in _SLEEP_NAMES and not call.receiver
     if len(call.args) == 1 and (is_named or called(call) == "timers/promises.setTimeout"):

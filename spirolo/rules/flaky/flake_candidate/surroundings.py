@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
 
 from spirolo.model.patterns import comments_last, lazy_regex
 from spirolo.project import layout
@@ -12,7 +12,12 @@ from spirolo.project.javascript_loads import JavaScriptLoads
 from spirolo.project.python_loads import PythonLoads
 from spirolo.project.runners.javascript_settings import Settings
 from spirolo.project.survey import Survey
-from spirolo.rules.flaky.flake_candidate.context import RUNS_UNASKED, reached, words_in
+from spirolo.rules.flaky.flake_candidate.context import (
+    RUNS_UNASKED,
+    reached,
+    with_plain_requires,
+    words_in,
+)
 
 _DEFINITION = lazy_regex(
     r"^(?:@.*\n(?:[ \t)\]].*\n|\n)*)*(?:async def|def|class) (\w+).*\n(?:[ \t)].*\n|\n)*",
@@ -30,10 +35,10 @@ _DEPTH = 3
 
 class PythonSurroundings:
     def __init__(self, survey: Survey) -> None:
-        self._survey = survey
         self._project = survey.project
         self._loads = PythonLoads(survey.project.files, survey.project.python_imports)
-        self._split: dict[str, tuple[list[str], list[tuple[str, str]]]] = {}
+        self._parts = cache(self._find_parts)
+        self._helpers_of = cache(self._find_helpers)
 
     def code(self, path: str, names: list[str], bases: list[str]) -> Iterator[str]:
         """`bases` are the files that define the bases of the test's class."""
@@ -41,7 +46,7 @@ class PythonSurroundings:
         roots = [path, *conftests, *self._plugins(path, conftests), *bases]
         words = set(names)
         definitions: dict[str, list[str]] = {}
-        for module in self._support(roots):
+        for module in _with_helpers(roots, self._helpers_of):
             for item in self._loads.imports(module):
                 if item.bound_as != item.name:
                     definitions.setdefault(item.bound_as, []).append(item.name)
@@ -64,31 +69,24 @@ class PythonSurroundings:
             if found and not found[1]:
                 yield found[0]
 
-    def _support(self, roots: list[str]) -> list[str]:
-        found = dict.fromkeys(roots)
-        for _ in range(_DEPTH):
-            for module in list(found):
-                for item in self._loads.imports(module):
-                    hop = self._project.python_imports.split(item.dotted, module)
-                    if hop and layout.is_test_support(hop[0]):
-                        found.setdefault(hop[0])
-        return list(found)
+    def _find_helpers(self, module: str) -> list[str]:
+        imports = self._loads.imports(module)
+        hops = (self._project.python_imports.split(item.dotted, module) for item in imports)
+        return [hop[0] for hop in hops if hop and layout.is_test_support(hop[0])]
 
-    def _parts(self, module: str) -> tuple[list[str], list[tuple[str, str]]]:
+    def _find_parts(self, module: str) -> tuple[list[str], list[tuple[str, str]]]:
         """What runs unasked, and the other definitions by name."""
-        if module not in self._split:
-            code = self._loads.code(module) + "\n"
-            unasked = [_DEFINITION.sub("", code)]
-            defined: list[tuple[str, str]] = []
-            for match in _DEFINITION.finditer(code):
-                is_class = re.search(r"^class ", match[0], re.MULTILINE)
-                if not is_class and RUNS_UNASKED.search(match[0]):
-                    unasked.append(match[0])
-                else:
-                    renamed = re.findall(r"""fixture\(.*name=["'](\w+)""", match[0])
-                    defined += ((name, match[0]) for name in (match[1], *renamed))
-            self._split[module] = unasked, defined
-        return self._split[module]
+        code = self._loads.code(module) + "\n"
+        unasked = [_DEFINITION.sub("", code)]
+        defined: list[tuple[str, str]] = []
+        for match in _DEFINITION.finditer(code):
+            is_class = re.search(r"^class ", match[0], re.MULTILINE)
+            if not is_class and RUNS_UNASKED.search(match[0]):
+                unasked.append(match[0])
+            else:
+                renamed = re.findall(r"""fixture\(.*name=["'](\w+)""", match[0])
+                defined += ((name, match[0]) for name in (match[1], *renamed))
+        return unasked, defined
 
     @cached_property
     def _custom_runners(self) -> list[str]:
@@ -99,10 +97,10 @@ class PythonSurroundings:
 
 class JavaScriptSurroundings:
     def __init__(self, survey: Survey) -> None:
-        self._survey = survey
         self._files = survey.project.files
-        self._loads = JavaScriptLoads(self._files, survey.project.javascript_imports)
-        self._texts: dict[str, str] = {}
+        self._imports = survey.project.javascript_imports
+        self._loads = JavaScriptLoads(self._files, self._imports)
+        self._text = cache(lambda path: with_plain_requires(comments_last(self._files.text(path))))
 
     def code(self, path: str, runner: str, settings: list[Settings]) -> Iterator[str]:
         roots = [file.path for each in settings for file in each.set_up_files if file.path]
@@ -110,20 +108,14 @@ class JavaScriptSurroundings:
         for each in settings:
             for name in each.get("testEnvironment").texts or ():
                 roots += [found for found in [each.locate(name)] if found in self._files]
-        yield from (self._text(file) for file in self._support([path, *roots]) if file != path)
+        support = _with_helpers([path, *roots], self._helpers_of)
+        yield from (self._text(file) for file in support if file != path)
         if runner == "mocha":
             yield from self._root_hooks
 
-    def _support(self, roots: Iterable[str]) -> list[str]:
-        found = dict.fromkeys(roots)
-        imports = self._survey.project.javascript_imports
-        for _ in range(_DEPTH):
-            for file in list(found):
-                for specifier in self._loads.specifiers(file).loaded:
-                    target = imports.resolve(specifier, file)
-                    if target and (layout.is_test_support(target) or "etup" in target):
-                        found.setdefault(target)
-        return list(found)
+    def _helpers_of(self, file: str) -> list[str]:
+        found = (self._imports.resolve(name, file) for name in self._loads.specifiers(file).loaded)
+        return [path for path in found if path and (layout.is_test_support(path) or "etup" in path)]
 
     @cached_property
     def _root_hooks(self) -> list[str]:
@@ -132,7 +124,9 @@ class JavaScriptSurroundings:
         texts = (self._text(path) for path in paths if layout.is_test_support(path))
         return [hook for text in texts for hook in _ROOT_HOOK.findall(text)]
 
-    def _text(self, path: str) -> str:
-        if path not in self._texts:
-            self._texts[path] = comments_last(self._files.text(path))
-        return self._texts[path]
+
+def _with_helpers(roots: list[str], helpers_of: Callable[[str], list[str]]) -> list[str]:
+    found = dict.fromkeys(roots)
+    for _ in range(_DEPTH):
+        found.update({helper: None for path in found for helper in helpers_of(path)})
+    return list(found)

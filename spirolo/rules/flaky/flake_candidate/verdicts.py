@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from spirolo.model.analysis import Related
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import THIS_FILE, ToolingMentions
 from spirolo.model.records import Language
-from spirolo.model.rule import Defect, Unsure
+from spirolo.model.rule import Defect, Surveyed, Unsure
 from spirolo.project import layout
 from spirolo.project.runners.javascript import settings_for
 from spirolo.project.runners.javascript_settings import Settings, any_of
@@ -18,8 +18,7 @@ from spirolo.project.survey import Survey
 from spirolo.project.symbols import Found
 from spirolo.project.text_search import TextSearch
 from spirolo.rules.flaky.flake_candidate.callees import has_effect
-from spirolo.rules.flaky.flake_candidate.clock import MEASURES_SPEED
-from spirolo.rules.flaky.flake_candidate.facts import Lead
+from spirolo.rules.flaky.flake_candidate.facts import MEASURES_SPEED, Lead
 from spirolo.rules.flaky.flake_candidate.surroundings import (
     JavaScriptSurroundings,
     PythonSurroundings,
@@ -45,7 +44,21 @@ _Objection = bool | str
 """True if something clears the lead. A text says why that cannot be told."""
 
 
-class Verdicts:
+def verdicts(survey: Survey) -> Iterator[Surveyed]:
+    judge = _Judge(survey)
+    for path, leads in survey.each_with_facts("flake-candidate", list[Lead], survey.tests):
+        running = survey.running.get(path, set())
+        judged: set[tuple[str, str]] = set()  # One finding of a kind for each test.
+        for lead in leads:
+            key = lead.kind, lead.test or lead.suite
+            is_set_up = not lead.test and any(t.startswith(f"{lead.suite}::") for t in running)
+            runs = is_set_up or lead.test in running
+            if runs and key not in judged and (verdict := judge.verdict(path, lead)):
+                judged.add(key)
+                yield verdict
+
+
+class _Judge:
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
         self._python = PythonSurroundings(survey)
@@ -57,7 +70,7 @@ class Verdicts:
         self._settings: dict[str, list[Settings]] = {}
         self._relieved: dict[tuple[str, str], bool] = {}
 
-    def on(self, path: str, lead: Lead) -> Defect | Unsure | None:
+    def verdict(self, path: str, lead: Lead) -> Defect | Unsure | None:
         language: Language = "python" if path.endswith(".py") else "javascript"
         runner = self._survey.tests[path][0].runner
         is_leak = lead.kind.startswith("leaked-")

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from spirolo.model.patterns import lazy_regex
+from spirolo.model.patterns import comments_last, lazy_regex
 from spirolo.project import packages
 from spirolo.project.files import folder_of
 from spirolo.project.javascript_aliases import Aliases
@@ -17,7 +17,7 @@ from spirolo.project.runners.javascript import settings_for
 from spirolo.project.runners.javascript_settings import Settings
 from spirolo.project.survey import Survey
 from spirolo.rules.health.untested_hotspot import sources
-from spirolo.rules.health.untested_hotspot.links import Lead, Links, holds
+from spirolo.rules.health.untested_hotspot.links import Lead, Links, Read, holds
 
 _PATH_IN_STRING = lazy_regex(
     r"""["'`](?<!from .)(\.\.?/[^"'`\s$*?]*|[\w@/.-]+\.[cm]?[jt]sx?(?=["'`?]))"""
@@ -52,8 +52,8 @@ class JavaScriptLinks(Links):
     suffixes = (*JAVASCRIPT_SUFFIXES, ".vue", ".svelte", ".astro")
     manifests = ("package.json",)
 
-    def __init__(self, survey: Survey) -> None:
-        super().__init__(survey)
+    def __init__(self, survey: Survey, text: Read) -> None:
+        super().__init__(survey, text)
         self._imports = survey.project.javascript_imports
         self._loads = JavaScriptLoads(self._files, self._imports)
         self._guesses: dict[tuple[Module, str], list[str]] = {}
@@ -68,7 +68,7 @@ class JavaScriptLinks(Links):
             yield from ((other, reason) for other in self._under(self._package_of(path)))
         reason = f"an import in {path} could not be resolved, and may lead to it"
         may_mock = holds(text, "ock(", "quire(", "rewire(", "Module(")
-        names = _MOCKED.findall(text) if may_mock else []
+        names = _MOCKED.findall(comments_last(text)) if may_mock else []
         mocked = [(name, self._loads.module(name, path)) for name in names]
         for specifier, module in (*self._modules_of(path), *mocked):
             guessed = self._guessed(specifier, module, path)
@@ -80,7 +80,8 @@ class JavaScriptLinks(Links):
         loaded, _, has_computed = self._loads.specifiers(path)
         for name in sorted(set(_PATH_IN_STRING.findall(text)).difference(loaded)):
             yield from ((other, reason) for other in self._named(name, path))
-        for start in sorted({*map("".join, _COMPUTED.findall(text))} if has_computed else ()):
+        computed = _COMPUTED.findall(comments_last(text)) if has_computed else []
+        for start in sorted(set(map("".join, computed))):
             if start:
                 folder = posixpath.normpath(folder_of(path) + folder_of(start)) + "/"
                 reason = f"{path} imports from its folder by a computed name"
@@ -90,9 +91,7 @@ class JavaScriptLinks(Links):
 
     def by_convention(self) -> Iterator[Lead]:
         for manifest in self._manifests:
-            for name in sorted(
-                _FRAMEWORKS.intersection(packages.dependencies(manifest, self._files))
-            ):
+            for name in sorted(packages.dependencies(manifest, self._files).keys() & _FRAMEWORKS):
                 reason = f"{name} loads files that no test imports"
                 yield from ((path, reason) for path in self._under(folder_of(manifest)))
         set_up = (file.path for settings in self._settings for file in settings.set_up_files)

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import ClassVar
 
-from spirolo.model.errors import UnreadableError
 from spirolo.model.patterns import lazy_regex
-from spirolo.project.files import Files, folder_of
+from spirolo.project.files import folder_of
 from spirolo.project.survey import Survey
 from spirolo.rules.health.untested_hotspot import sources
 
+Read = Callable[[str], str]
+"""Gives the text of a file."""
 Lead = tuple[str, str]
 """A file that may be loaded, and why."""
 
@@ -24,7 +25,8 @@ class Links(ABC):
     suffixes: ClassVar[tuple[str, ...]]
     manifests: ClassVar[tuple[str, ...]]
 
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Survey, text: Read) -> None:
+        self._text = text
         self._survey = survey
         self._files = survey.project.files
 
@@ -42,9 +44,6 @@ class Links(ABC):
     @abstractmethod
     def programs(self) -> Iterable[str]:
         """The files at which a process may start."""
-
-    def _text(self, path: str) -> str:
-        return text_of(path, self._files)
 
     def _ending_with(self, name: str) -> list[str]:
         """The modules whose path, less any suffix and index file, ends with this one."""
@@ -92,11 +91,3 @@ def holds(text: str, *words: str) -> bool:
 
 def name_of(path: str) -> str:
     return _ENDING.sub("", path, count=1).rpartition("/")[2]
-
-
-def text_of(path: str, files: Files) -> str:
-    """Unlike `Files.text`, it takes any encoding, and names no file as broken."""
-    try:
-        return files.raw(path).decode(errors="replace")
-    except UnreadableError:
-        return ""

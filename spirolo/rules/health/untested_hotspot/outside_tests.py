@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from spirolo.model.patterns import lazy_regex
-from spirolo.project.files import Files
+from spirolo.model.patterns import comments_last, lazy_regex
 from spirolo.project.layout import JAVASCRIPT_SUFFIXES
 from spirolo.project.survey import Survey
-from spirolo.rules.health.untested_hotspot.links import holds, text_of
+from spirolo.rules.health.untested_hotspot.links import Read, holds
 
 _CODE = (".py", *JAVASCRIPT_SUFFIXES)
 _END_TO_END = lazy_regex(
@@ -21,12 +20,20 @@ _SIGNS_OF_A_START = (
     "script_runner", "testcontainers", "compose", "unstable_dev", "iniflare", "next/dist",
     "createBuilder",
 )  # fmt: skip
+_STARTERS = (
+    "from subprocess import", "os.system(", "pexpect", "runpy", "stdio_client(", "pytester",
+    "script_runner", "promisify(exec", "execa", "tinyexec", "StdioClientTransport(",
+    "testcontainers", "docker-compose", "docker compose", "unstable_dev", "miniflare", "Miniflare",
+    "next/dist/server", "createBuilder(",
+)  # fmt: skip
+_NOT_OF_GIT = r"(?:Sync|Async)?\((?!\s*.git\b)"
+_OF_A_MODULE = r"\.(?:spawn|exec|fork)\w*\("
+# Each alternative opens with a literal, which makes the search fast.
 _STARTS = lazy_regex(
     r"subprocess\.(?:run|Popen|call|check_\w+)\((?!\s*\[\s*.git\b)|create_subprocess_\w+\("
-    r"|from subprocess import|os\.system\(|pexpect|runpy|stdio_client\(|pytester|script_runner"
-    r"|(?<![.\w])(?:spawn|exec|execFile|fork)(?:Sync|Async)?\((?!\s*.git\b)|promisify\(exec"
-    r"|(?:child_?[pP]rocess|cp|pty)\.(?:spawn|exec|fork)\w*\(|execa|tinyexec|StdioClientTransport\("
-    r"|testcontainers|docker[- ]compose|unstable_dev|[mM]iniflare|next/dist/server|createBuilder\("
+    rf"|spawn(?<![.\w]spawn){_NOT_OF_GIT}|exec(?<![.\w]exec)(?:File)?{_NOT_OF_GIT}"
+    rf"|fork(?<![.\w]fork){_NOT_OF_GIT}"
+    rf"|child_?[pP]rocess{_OF_A_MODULE}|cp{_OF_A_MODULE}|pty{_OF_A_MODULE}"
 )
 _CALLS_A_SERVER = lazy_regex(r"(?:localhost|127\.0\.0\.1):\d")
 _AGAINST_A_SERVER = lazy_regex(r"integration|smoke|acceptance|functional|system|live")
@@ -38,23 +45,28 @@ def end_to_end_suite(survey: Survey) -> str:
     return next(browsing, "") or next(filter(_END_TO_END.search, survey.project.files.paths), "")
 
 
-def browser_driver(test_code: list[str], files: Files) -> str:
+def browser_driver(test_code: list[str], read: Read) -> str:
     code = (path for path in test_code if path.endswith(_CODE))
-    return next((path for path in code if _drives_a_browser(text_of(path, files))), "")
+    return next((path for path in code if _drives_a_browser(read(path))), "")
 
 
 def _drives_a_browser(text: str) -> bool:
     return holds(text, *_DRIVERS) and _IMPORTS_A_DRIVER.search(text) is not None
 
 
-def program_starter(test_code: list[str], files: Files) -> str:
-    return next((path for path in test_code if _starts_a_program(path, files)), "")
+def program_starter(test_code: list[str], read: Read) -> str:
+    return next((path for path in test_code if _starts_a_program(path, read)), "")
 
 
-def _starts_a_program(path: str, files: Files) -> bool:
+def _starts_a_program(path: str, read: Read) -> bool:
     if not path.endswith(_CODE):
         return path.endswith((".sh", ".bats", ".ps1", ".t", ".hurl"))
-    text = text_of(path, files)
+    text = read(path)
     if _AGAINST_A_SERVER.search(path) and _CALLS_A_SERVER.search(text):
         return True
-    return holds(text, *_SIGNS_OF_A_START) and _STARTS.search(text) is not None
+    if not holds(text, *_SIGNS_OF_A_START):
+        return False
+    # A comment can only hide that the program is git.
+    return holds(text, *_STARTERS) or bool(
+        _STARTS.search(text) and _STARTS.search(comments_last(text))
+    )

@@ -12,7 +12,7 @@ from spirolo.project.python_loads import Import, imports_in
 from spirolo.project.python_standard import is_standard
 from spirolo.project.survey import Survey
 from spirolo.rules.health.untested_hotspot import sources
-from spirolo.rules.health.untested_hotspot.links import Lead, Links, holds, name_of
+from spirolo.rules.health.untested_hotspot.links import Lead, Links, Read, holds, name_of
 
 _NAME_IN_STRING = lazy_regex(r"""["']([\w./-]*[./:][\w./:-]*)(?:["'{%])""")
 _WORD_IN_STRING = lazy_regex(r"""["'](\w+)["']""")
@@ -47,8 +47,8 @@ class PythonLinks(Links):
     suffixes = (".py",)
     manifests = ("pyproject.toml", "setup.py", "setup.cfg")
 
-    def __init__(self, survey: Survey) -> None:
-        super().__init__(survey)
+    def __init__(self, survey: Survey, text: Read) -> None:
+        super().__init__(survey, text)
         self._resolver = survey.project.python_imports
         self._imports: dict[str, list[Import]] = {}
         self._imported: dict[str, list[str]] = {}

@@ -6,9 +6,10 @@ Imports are followed only as far as a question needs, the likeliest first.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import islice
 
-from spirolo.project.files import folder_of
+from spirolo.project.files import folder_of, or_empty
 from spirolo.project.survey import Survey
 from spirolo.rules.health.untested_hotspot import outside_tests, sources
 from spirolo.rules.health.untested_hotspot.javascript_links import JavaScriptLinks
@@ -22,6 +23,9 @@ class Reach:
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
         self._searches: dict[bool, _Search] = {}
+        # Unlike `Files.text`, it takes any encoding, and names no file as broken.
+        raw = survey.project.files.raw
+        self._text = cache(lambda path: or_empty(raw, path).decode(errors="replace"))
 
     def has_met(self, path: str) -> bool:
         """An earlier search came across it. This costs nothing."""
@@ -43,7 +47,7 @@ class Reach:
     def _search_for(self, path: str) -> _Search:
         is_python = path.endswith(".py")
         if is_python not in self._searches:
-            links = (PythonLinks if is_python else JavaScriptLinks)(self._survey)
+            links = (PythonLinks if is_python else JavaScriptLinks)(self._survey, self._text)
             tests = [test for test in self._test_code if test.endswith(links.suffixes)]
             self._searches[is_python] = _Search(links, tests, lambda: self._starter)
         return self._searches[is_python]
@@ -61,11 +65,11 @@ class Reach:
 
     @cached_property
     def _driver(self) -> str:
-        return outside_tests.browser_driver(self._test_code, self._survey.project.files)
+        return outside_tests.browser_driver(self._test_code, self._text)
 
     @cached_property
     def _starter(self) -> str:
-        return outside_tests.program_starter(self._test_code, self._survey.project.files)
+        return outside_tests.program_starter(self._test_code, self._text)
 
 
 class _Search:
@@ -81,7 +85,7 @@ class _Search:
         folder = folder_of(path)
         budget = _NEAR_FILES
         for hint in (name_of(path), folder, name_of(folder[:-1])):
-            while budget and (near := [p for p in self._unread if hint in p][:budget]):
+            while budget and (near := list(islice((p for p in self._unread if hint in p), budget))):
                 for each in near:
                     budget -= 1
                     self._read(each)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from spirolo.calibration import rounds
-from spirolo.calibration.ledger import Round, RowLedger
+from spirolo.calibration.entries import Round
+from spirolo.calibration.ledger import RowLedger
 from spirolo.calibration.runs import Record
 from spirolo.model.analysis import Finding
 from spirolo.trust.pages import claims

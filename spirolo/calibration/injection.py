@@ -18,7 +18,7 @@ from spirolo.calibration.defects.planting import (
     sound_files,
 )
 from spirolo.calibration.editing.document import Document
-from spirolo.calibration.ledger import Plant
+from spirolo.calibration.entries import Plant
 from spirolo.calibration.manifest import Repository
 from spirolo.engine.analyze import analyze
 from spirolo.engine.overlay import Overlay

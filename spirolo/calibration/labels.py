@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from spirolo.calibration.ledger import Label, Pointer, Round, RowLedger
+from spirolo.calibration.entries import Label, Pointer, Round
+from spirolo.calibration.ledger import RowLedger
 
 FIRST_LOOK = 20
 _TRUE_TO_GO_ON = 18

@@ -1,96 +1,19 @@
-"""The ledger: a folder for each rule and language, with its rounds, labels and planted defects.
-
-It holds pointers, labels and reasons, and none of the repositories' source.
-"""
+"""Reads and writes the ledger, which has a folder for each rule and language."""
 
 from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import TypeVar
 
 import msgspec
 
+from spirolo.calibration.entries import Attempt, Plant, Reading, Review, Round
+from spirolo.engine import atomic
 from spirolo.model.errors import UsageError
 from spirolo.model.records import Language
 
-Label = Literal["true", "false", "undecided"]
-ProbeOutcome = Literal["confirmed", "refuted", "inconclusive", "not-run"]
-_Text = Annotated[str, msgspec.Meta(min_length=1)]
 _Entry = TypeVar("_Entry")
-
-
-class _Strict(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    pass
-
-
-class Pointer(_Strict, frozen=True):
-    repository: str
-    commit: str
-    id: str
-    kind: str
-    path: str
-    line: int
-    column: int
-    end_line: int
-    end_column: int
-    related_lines: tuple[int, ...] = ()
-
-    @property
-    def key(self) -> str:
-        """Two repositories may have a finding with the same id."""
-        return f"{self.repository}:{self.id}"
-
-
-class Measured(_Strict, frozen=True):
-    """A repository of a round, with the ids of all its findings."""
-
-    commit: str
-    findings: tuple[str, ...] = ()
-
-
-class Round(_Strict, frozen=True):
-    number: int
-    role: Literal["sample", "held-out"]
-    commit: str
-    """Of the rule's code."""
-    seed: int
-    claims: dict[str, str]
-    draw: tuple[Pointer, ...]
-    repositories: dict[str, Measured]
-    retired: str | None = None
-    """The reason."""
-
-
-class Reading(_Strict, frozen=True):
-    finding: str
-    label: Label
-    reason: _Text
-    looked_at: _Text
-    reader: str = ""
-    by: Literal["model", "person", ""] = ""
-
-
-class Attempt(_Strict, frozen=True):
-    """One try at a probe."""
-
-    finding: str
-    outcome: ProbeOutcome
-    detail: _Text
-
-
-class Plant(_Strict, frozen=True):
-    repository: str
-    commit: str
-    path: str
-    line: int
-    kind: str
-    caught: bool
-
-
-class Review(_Strict, frozen=True):
-    verdict: Literal["DROPPED", "SKIPPED"]
-    reason: _Text
 
 
 class RowLedger:
@@ -116,7 +39,8 @@ class RowLedger:
         return read_lines(self._folder / "planted.jsonl", Plant)
 
     def review(self) -> Review | None:
-        return next(iter(read_lines(self._folder / "reviews.jsonl", Review)[-1:]), None)
+        """The latest."""
+        return next(reversed(read_lines(self._folder / "reviews.jsonl", Review)), None)
 
     def save_round(self, round_: Round) -> None:
         """A line for each pointer and repository, so that a diff can be read."""
@@ -130,23 +54,18 @@ class RowLedger:
             else:
                 text = json.dumps(value)
             fields.append(f"{json.dumps(name)}: {text}")
-        self._replace(f"round-{round_.number}.json", "{\n" + ",\n".join(fields) + "\n}\n")
+        whole = "{\n" + ",\n".join(fields) + "\n}\n"
+        atomic.write(self._folder / f"round-{round_.number}.json", whole.encode())
 
     def save_plants(self, plants: list[Plant]) -> None:
-        self._replace("planted.jsonl", "".join(map(_line, plants)))
+        atomic.write(self._folder / "planted.jsonl", b"".join(map(_line, plants)))
 
     def append(self, entry: Reading | Attempt | Review) -> None:
         """One appending write, so that several people can record at once."""
         name = {Reading: "readings", Attempt: "probes", Review: "reviews"}[type(entry)]
         self._folder.mkdir(parents=True, exist_ok=True)
         with (self._folder / f"{name}.jsonl").open("ab", buffering=0) as stream:
-            stream.write(_line(entry).encode())
-
-    def _replace(self, name: str, text: str) -> None:
-        self._folder.mkdir(parents=True, exist_ok=True)
-        draft = self._folder / f".{name}.draft"
-        draft.write_bytes(text.encode())
-        draft.replace(self._folder / name)
+            stream.write(_line(entry))
 
 
 def read_lines(file: Path, kind: type[_Entry]) -> list[_Entry]:
@@ -163,5 +82,5 @@ def _decode(content: bytes, kind: type[_Entry], place: str) -> _Entry:
         raise UsageError(f"{place}: {error}") from error
 
 
-def _line(entry: msgspec.Struct) -> str:
-    return json.dumps(msgspec.to_builtins(entry)) + "\n"
+def _line(entry: msgspec.Struct) -> bytes:
+    return json.dumps(msgspec.to_builtins(entry)).encode() + b"\n"

@@ -7,8 +7,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from spirolo.calibration.entries import Pointer, Reading, Round
 from spirolo.calibration.labels import Labels
-from spirolo.calibration.ledger import Pointer, Reading, Round, RowLedger, read_lines
+from spirolo.calibration.ledger import RowLedger, read_lines
 from spirolo.calibration.runs import Record
 from spirolo.engine.git_tree import GitTreeSource
 from spirolo.model.analysis import Finding

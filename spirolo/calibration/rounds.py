@@ -10,7 +10,8 @@ from typing import Literal
 import git
 
 import spirolo
-from spirolo.calibration.ledger import Measured, Pointer, Round, RowLedger
+from spirolo.calibration.entries import Measured, Pointer, Round
+from spirolo.calibration.ledger import RowLedger
 from spirolo.calibration.manifest import Repository
 from spirolo.calibration.runs import Record
 from spirolo.model.analysis import Finding

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from msgspec import structs
 from scipy.stats import binomtest
 
+from spirolo.calibration.entries import Round
 from spirolo.calibration.labels import Labels, Settled, Tally
-from spirolo.calibration.ledger import Round, RowLedger
+from spirolo.calibration.ledger import RowLedger
 from spirolo.trust.status import (
     ADVISORY_PERCENT,
     PROVEN_PERCENT,

@@ -11,7 +11,7 @@ from test_probes import (
     outcome,
 )
 
-from spirolo.calibration.ledger import Pointer
+from spirolo.calibration.entries import Pointer
 from spirolo.calibration.probes.run import probe
 
 pytestmark = test_probes.pytestmark

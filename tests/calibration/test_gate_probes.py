@@ -7,7 +7,7 @@ import textwrap
 import pytest
 from test_probes import has_namespaces
 
-from spirolo.calibration.ledger import Pointer
+from spirolo.calibration.entries import Pointer
 from spirolo.calibration.probes.run import probe
 
 pytestmark = pytest.mark.skipif(

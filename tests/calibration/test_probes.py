@@ -12,7 +12,7 @@ import textwrap
 
 import pytest
 
-from spirolo.calibration.ledger import Pointer
+from spirolo.calibration.entries import Pointer
 from spirolo.calibration.probes import sandbox
 from spirolo.calibration.probes.run import has_probe, probe
 from spirolo.rules.catalog import RULES

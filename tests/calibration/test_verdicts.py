@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from spirolo.calibration import rounds, table
-from spirolo.calibration.ledger import Attempt, Measured, Plant, Pointer, Reading, Review, Round
+from spirolo.calibration.entries import Attempt, Measured, Plant, Pointer, Reading, Review, Round
 from spirolo.calibration.ledger import RowLedger as Ledger
 from spirolo.calibration.verdict import standing, wilson
 from spirolo.trust.status import Cases

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spirolo.calibration.editing.document import Document, Edit, Piece, need, open_document
-from spirolo.calibration.ledger import Pointer, ProbeOutcome
+from spirolo.calibration.entries import Pointer, ProbeOutcome
 from spirolo.calibration.probes import sandbox
 from spirolo.calibration.probes.sandbox import Result
 

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from spirolo.calibration.editing.document import CannotEditError
-from spirolo.calibration.ledger import Pointer
+from spirolo.calibration.entries import Pointer
 from spirolo.calibration.probes.bench import Bench, UnsettledError, Verdict
 
 

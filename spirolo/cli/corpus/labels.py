@@ -14,7 +14,8 @@ from spirolo.model.errors import RunError, UsageError
 from spirolo.model.wording import counted
 
 if TYPE_CHECKING:
-    from spirolo.calibration.ledger import Pointer, RowLedger
+    from spirolo.calibration.entries import Pointer
+    from spirolo.calibration.ledger import RowLedger
 
 _reader = click.option("--reader", required=True, help="A name. Each has one voice on a finding.")
 _LOG_LINES = 40
@@ -132,7 +133,7 @@ def probe(
 
     The command runs with no network, on a view of the checkout that keeps every change to itself.
     """
-    from spirolo.calibration.ledger import Attempt
+    from spirolo.calibration.entries import Attempt
     from spirolo.calibration.probes.bench import Verdict
     from spirolo.calibration.probes.run import has_probe
     from spirolo.calibration.probes.run import probe as probe_one

@@ -147,7 +147,7 @@ def review(
     rule: str, language: str, verdict: Literal["DROPPED", "SKIPPED"], reason: str, ledger: Path
 ) -> None:
     """Record that a row is retired, or that the corpus cannot supply its input."""
-    from spirolo.calibration.ledger import Review
+    from spirolo.calibration.entries import Review
 
     if not reason.strip():
         raise UsageError("give a reason")

@@ -10,7 +10,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from spirolo.calibration import case_health, case_runs
+from spirolo.calibration import case_inputs
 from spirolo.engine.analyze import analyze
 from spirolo.policy import config_file
 from spirolo.policy.config import CONFIG_NAME, Config
@@ -58,7 +58,7 @@ class Case(NamedTuple):
     def found(self) -> list[Mark]:
         """Raises `ValueError` if the case is quiet only because it could not be judged."""
         config = Config(config_file.parse(self.files.get(CONFIG_NAME, ""), CONFIG_NAME))
-        given = case_runs.added_to(case_health.added_to(config.given(), self.files), self.files)
+        given = case_inputs.added_to(config.given(), self.files)
         analysis = analyze(self.source(), given=given, jobs=1)
         if problems := [*analysis.unread, *analysis.crashes]:
             raise ValueError(f"case {self.name} could not be judged: {problems[0]}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from itertools import chain
 from pathlib import Path
 
 import git
@@ -17,8 +18,7 @@ def find(repository: Repository, folder: Path) -> Path | None:
     names = (repository.slug, repository.name, repository.name.rpartition("/")[2])
     places = [folder / (name + suffix) for name in names for suffix in ("", ".git")]
     inner = (child for place in places if place.is_dir() for child in sorted(place.iterdir()))
-    found = next((place for place in places if _has_commit(place, repository.commit)), None)
-    return found or next((place for place in inner if _has_commit(place, repository.commit)), None)
+    return next((p for p in chain(places, inner) if _has_commit(p, repository.commit)), None)
 
 
 def require(repository: Repository, folder: Path) -> Path:

@@ -24,15 +24,15 @@ def since(round_: Round, ledger: RowLedger, records: dict[str, Record]) -> Drift
     """Over the round's repositories that the run has at the same commit."""
     added: list[tuple[str, Finding]] = []
     removed: list[tuple[str, str]] = []
-    shared = [
+    compared = [
         n for n, m in round_.repositories.items() if n in records and records[n].commit == m.commit
     ]
-    for name in shared:
+    for name in compared:
         then = round_.repositories[name].findings
         now = {finding.id: finding for finding in rounds.of_row(records[name], ledger)}
         added += [(name, finding) for finding in now.values() if finding.id not in then]
         removed += [(name, finding_id) for finding_id in then if finding_id not in now]
-    measured = sum(len(round_.repositories[name].findings) for name in shared)
+    measured = sum(len(round_.repositories[name].findings) for name in compared)
     has_new_kind = not claims(ledger.rule).keys() <= round_.claims.keys()
     has_grown = bool(added) and 10 * len(added) >= measured
-    return Drift(added, removed, shared, has_new_kind or has_grown)
+    return Drift(added, removed, compared, has_new_kind or has_grown)

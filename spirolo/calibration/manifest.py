@@ -33,10 +33,9 @@ class Repository(msgspec.Struct, frozen=True):
 
 def read(file: Path) -> list[Repository]:
     try:
-        lines = file.read_text(encoding="utf-8-sig").splitlines()
+        numbered = _rows(file.read_text(encoding="utf-8-sig"))
     except (OSError, UnicodeDecodeError) as error:
         raise UsageError(f"cannot read the manifest {file}: {error}") from error
-    numbered = [(n, line) for n, line in enumerate(lines, 1) if line.strip() and line[0] != "#"]
     rows = csv.DictReader((line for _, line in numbered), delimiter="\t", restkey="", restval="")
     found: dict[str, Repository] = {}
     for (number, _), row in zip(numbered[1:], rows, strict=False):
@@ -67,7 +66,7 @@ def add(file: Path, url: str, commit: str, details: dict[str, str]) -> Repositor
         raise UsageError(f"{file} already lists {named.name}")
     cells = {**msgspec.structs.asdict(repository), **details}
     text = file.read_text(encoding="utf-8-sig") if file.exists() else ""
-    header = next((line for line in text.splitlines() if line.strip() and line[0] != "#"), None)
+    header = next((line for _, line in _rows(text)), None)
     names = [name.strip().lower() for name in header.split("\t")] if header else list(cells)
     lines = [] if header else ["\t".join(names)]
     lines.append("\t".join(" ".join(cells.get(name, "").split()) for name in names))
@@ -75,3 +74,9 @@ def add(file: Path, url: str, commit: str, details: dict[str, str]) -> Repositor
     with file.open("a", encoding="utf-8") as stream:
         stream.write(("\n" if text and not text.endswith("\n") else "") + "\n".join(lines) + "\n")
     return repository
+
+
+def _rows(text: str) -> list[tuple[int, str]]:
+    """The lines that are neither blank nor comments, with their numbers."""
+    lines = enumerate(text.splitlines(), 1)
+    return [(number, line) for number, line in lines if line.strip() and line[0] != "#"]

@@ -7,6 +7,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import structs
+
 from spirolo.calibration.entries import Pointer, Reading, Round
 from spirolo.calibration.labels import Labels
 from spirolo.calibration.ledger import RowLedger, read_lines
@@ -72,16 +74,14 @@ def record(file: Path, ledgers: list[RowLedger], reader: str, is_person: bool) -
     for given in read_lines(file, Reading):
         if given.finding not in homes:
             raise UsageError(f"{file}: {given.finding} is in no round's draw")
-        reading = Reading(
-            given.finding, given.label, given.reason, given.looked_at, reader,
-            "person" if is_person else "model",
-        )  # fmt: skip
+        reading = structs.replace(given, reader=reader, by="person" if is_person else "model")
         earlier = known.setdefault(reading.finding, reading)
         if earlier.label != reading.label:
             raise UsageError(
                 f"{file}: {reader} has already labelled {reading.finding} {earlier.label}"
             )
-        new += [reading] if earlier is reading else []
+        if earlier is reading:
+            new.append(reading)
     for reading in new:
         homes[reading.finding].append(reading)
     return len(new)
@@ -92,13 +92,11 @@ def _entry(pointer: Pointer, finding: Finding | None, source: bytes) -> str:
     anchors = (pointer.line, *pointer.related_lines)
     shown = {n for anchor in anchors for n in range(anchor - _BEFORE, anchor + _AFTER + 1)}
     numbers = [n for n in sorted(shown) if 0 < n <= len(lines) and lines[n - 1].strip()]
-    said = (
-        [finding.message, *(f"line {r.line}: {r.label}" for r in finding.related)]
-        if finding
-        else []
-    )
     heading = f"#### {pointer.key}\n\n`{pointer.kind}` at {pointer.path}:{pointer.line}"
+    if finding:
+        said = [finding.message, *(f"line {r.line}: {r.label}" for r in finding.related)]
+        heading += f": {'; '.join(said)}".rstrip(": ")
     excerpt = (
         f"    {n}{'>' if n == pointer.line else ' '}{lines[n - 1][:_WIDTH]}" for n in numbers
     )
-    return "\n".join([": ".join([heading, "; ".join(said)]).rstrip(": "), "", *excerpt, ""])
+    return "\n".join([heading, "", *excerpt, ""])

@@ -30,7 +30,7 @@ def used_repositories(ledger: RowLedger) -> set[str]:
 
 def by_lot(repositories: list[Repository], most: int | None) -> list[Repository]:
     """A seeded choice by name alone, which leaves the others for a later round."""
-    order = sorted(repositories, key=lambda r: sha256(f"{SEED} {r.name}".encode()).digest())
+    order = sorted(repositories, key=lambda r: _lot(SEED, r.name))
     chosen = {repository.name for repository in order[:most]}
     return [repository for repository in repositories if repository.name in chosen]
 
@@ -63,7 +63,7 @@ def draw(pointers: list[Pointer], seed: int) -> list[Pointer]:
     """A seeded order that no other finding changes, with at most five of a repository."""
     taken: Counter[str] = Counter()
     drawn = []
-    for pointer in sorted(pointers, key=lambda p: sha256(f"{seed} {p.key}".encode()).digest()):
+    for pointer in sorted(pointers, key=lambda p: _lot(seed, p.key)):
         taken[pointer.repository] += 1
         if taken[pointer.repository] <= _PER_REPOSITORY:
             drawn.append(pointer)
@@ -79,6 +79,10 @@ def code_commit() -> str:
         if repo.git.status("--porcelain", "--", "spirolo", "rules"):
             raise UsageError("a round freezes the rules: commit your changes to them first")
         return repo.head.commit.hexsha
+
+
+def _lot(seed: int, name: str) -> bytes:
+    return sha256(f"{seed} {name}".encode()).digest()
 
 
 def _pointer(record: Record, finding: Finding) -> Pointer:

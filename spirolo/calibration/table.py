@@ -75,11 +75,11 @@ def _headline(rows: list[Row]) -> str:
 
 
 def _headline_cell(row: Row) -> str:
-    standing = f"{_LANGUAGE_NAMES[row.language]}: {row.tier}"
+    tier = f"{_LANGUAGE_NAMES[row.language]}: {row.tier}"
     if row.decided:
-        return f"{standing}, {row.true}/{row.decided} true"
+        return f"{tier}, {row.true}/{row.decided} true"
     last = row.retired[-1]
-    return f"{standing}; {last.true}/{last.true + last.false} true in a retired round"
+    return f"{tier}; {last.true}/{last.true + last.false} true in a retired round"
 
 
 def _full_table(rows: list[Row]) -> str:

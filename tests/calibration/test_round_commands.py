@@ -72,6 +72,12 @@ def test_a_repository_serves_a_row_once_even_after_its_round_is_retired(corpus):
     assert "a round needs new sample repositories" in corpus("round", *ROW, *PLACES).stderr
 
 
+@pytest.mark.parametrize(("command", "last"), [("retire", "1"), ("review", "DROPPED")])
+def test_a_blank_reason_is_refused(corpus, command, last):
+    result = corpus(command, "dead-skip", "python", last, "--reason", " ")
+    assert (result.exit_code, result.stderr) == (2, "error: give a reason\n")
+
+
 def test_held_out_repositories_wait_for_the_pooled_sample(corpus):
     started(corpus)
     assert "no such row has cleared the bar" in corpus("round", "--held-out", *PLACES).stderr

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from spirolo.cli.corpus import labels, rounds, runs
+from spirolo.cli.corpus import inject, labels, rounds, runs, table
 from spirolo.model.errors import UsageError
 
 
@@ -24,7 +24,7 @@ corpus = _Corpus(
     help="Measure the rules on real repositories.",
     commands=[
         runs.add, runs.fetch, runs.run, runs.diff,
-        rounds.start_round, rounds.inject, rounds.retire, rounds.review, rounds.table,
+        rounds.start_round, rounds.retire, rounds.review, inject.inject, table.table,
         labels.pack, labels.label, labels.queue, labels.probe,
     ],
 )  # fmt: skip

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -73,11 +72,12 @@ class _Due(NamedTuple):
     outcomes: set[str]
 
 
-def _unsettled(rows: list[RowLedger], names: tuple[str, ...]) -> Iterator[_Due]:
-    """The drawn findings that no probe has confirmed or refuted."""
+def _unsettled(rows: list[RowLedger], names: tuple[str, ...]) -> list[_Due]:
+    """The drawn findings that no probe has confirmed or refuted, in draw order."""
     from spirolo.calibration.labels import Labels
 
     wanted = {name.lower() for name in names}
+    due = []
     for row in rows:
         labels = Labels(row)
         for round_ in row.live_rounds():
@@ -85,7 +85,8 @@ def _unsettled(rows: list[RowLedger], names: tuple[str, ...]) -> Iterator[_Due]:
                 outcomes = labels.outcomes[pointer.key]
                 is_wanted = not wanted or pointer.repository.lower() in wanted
                 if is_wanted and outcomes.isdisjoint({"confirmed", "refuted"}):
-                    yield _Due(place, row, pointer, outcomes)
+                    due.append(_Due(place, row, pointer, outcomes))
+    return sorted(due, key=lambda each: each.place)
 
 
 @click.command()
@@ -99,11 +100,10 @@ def queue(
     """List the findings that no probe has settled, in draw order."""
     from spirolo.report.text import plain
 
-    due = sorted(_unsettled(selection.rows(ledger, rules, language), names), key=lambda d: d.place)
     lines = (
         f"{d.place} {d.row.rule} {d.pointer.key} {d.pointer.path}:{d.pointer.line}"
         f" {', '.join(sorted(d.outcomes)) or 'untried'}"
-        for d in due
+        for d in _unsettled(selection.rows(ledger, rules, language), names)
     )
     output.write("".join(plain(line) + "\n" for line in lines))
 
@@ -142,10 +142,7 @@ def probe(
     if bool(not_run) == bool(checkout and command):
         raise UsageError("give --checkout with --command, or --not-run")
     every = _unsettled(selection.rows(ledger, rules, language), (repository,))
-    due = sorted(
-        (d for d in every if not ids or {d.pointer.id, d.pointer.key} & {*ids}),
-        key=lambda d: d.place,
-    )
+    due = [d for d in every if not ids or d.pointer.id in ids or d.pointer.key in ids]
     if without := sorted({d.row.rule for d in due if not has_probe(d.row.rule)}):
         raise UsageError(f"there is no probe for {', '.join(without)}; name others with --rule")
     for number, (_, row, pointer, _) in enumerate(due, 1):

@@ -1,9 +1,8 @@
-"""The corpus commands that start and end rounds, plant defects and make the table."""
+"""The corpus commands that start a round, and that retire a round or a row."""
 
 from __future__ import annotations
 
 from pathlib import Path
-from random import Random
 from typing import TYPE_CHECKING, Literal
 
 import click
@@ -17,7 +16,14 @@ from spirolo.model.wording import counted
 if TYPE_CHECKING:
     from spirolo.calibration.ledger import RowLedger
 
-_reason = click.option("--reason", required=True)
+
+def _not_blank(_context: click.Context, _option: click.Parameter, reason: str) -> str:
+    if not reason.strip():
+        raise UsageError("give a reason")
+    return reason
+
+
+_reason = click.option("--reason", required=True, callback=_not_blank)
 
 
 @click.command("round")
@@ -78,47 +84,6 @@ def _ready_for_held_out(rows: list[RowLedger], cases_folder: Path) -> list[RowLe
 
 
 @click.command()
-@selection.rules
-@selection.language
-@click.option("--count", type=click.IntRange(1), default=120, show_default=True)
-@click.option("--role", type=click.Choice(["tuning", "sample"]), default="tuning")
-@selection.clones
-@selection.manifest
-@selection.ledger
-def inject(
-    rules: tuple[str, ...],
-    language: str | None,
-    count: int,
-    role: str,
-    clones: Path,
-    manifest: Path,
-    ledger: Path,
-) -> None:
-    """Plant defects of each kind in real tests, and record how many are reported."""
-    from spirolo.calibration.clones import require
-    from spirolo.calibration.defects import injectors_of
-    from spirolo.calibration.injection import Injection
-    from spirolo.calibration.rounds import SEED
-    from spirolo.engine.git_tree import GitTreeSource
-
-    listed = selection.repositories(manifest, role)
-    for row in selection.rows(ledger, rules, language):
-        if not (injectors := injectors_of(row.rule, row.language)):
-            output.remark(f"{row.rule}, {row.language}: it has no defects to plant")
-            continue
-        injection = Injection(row.rule, row.language, injectors, SEED)
-        for repository in Random(SEED).sample(listed, len(listed)):
-            if len(injection.plants) >= count:
-                break
-            with GitTreeSource(require(repository, clones), repository.commit) as source:
-                if injection.plant_in(repository, source):
-                    output.remark(f"[{len(injection.plants)}/{count}] {row.rule}, {row.language}")
-        row.save_plants(injection.plants)
-        caught = sum(plant.caught for plant in injection.plants)
-        output.write(f"{row.rule}, {row.language}: {caught}/{len(injection.plants)} caught\n")
-
-
-@click.command()
 @click.argument("rule")
 @click.argument("language", type=selection.LANGUAGES)
 @click.argument("number", type=int)
@@ -130,10 +95,8 @@ def retire(rule: str, language: str, number: int, reason: str, ledger: Path) -> 
 
     (row,) = selection.rows(ledger, (rule,), language)
     found = next((round_ for round_ in row.rounds() if round_.number == number), None)
-    if found is None or not reason.strip():
-        raise UsageError(
-            f"{row.rule}, {language}, has no round {number}" if reason.strip() else "give a reason"
-        )
+    if found is None:
+        raise UsageError(f"{row.rule}, {language}, has no round {number}")
     row.save_round(structs.replace(found, retired=reason))
 
 
@@ -149,28 +112,5 @@ def review(
     """Record that a row is retired, or that the corpus cannot supply its input."""
     from spirolo.calibration.entries import Review
 
-    if not reason.strip():
-        raise UsageError("give a reason")
     (row,) = selection.rows(ledger, (rule,), language)
     row.append(Review(verdict, reason))
-
-
-@click.command()
-@click.option("--write", is_flag=True, help="In a clone of spirolo: update the table and the docs.")
-@options.output_format("human", "json")
-@selection.ledger
-@selection.cases
-def table(write: bool, format_name: str, ledger: Path, cases: Path) -> None:
-    """Compute the status table from the ledger and the cases."""
-    from spirolo.calibration.table import generate, generated_files
-    from spirolo.report.status import render_details, render_json, render_table
-
-    if write and not Path("status/rule-status.json").is_file():
-        raise UsageError("--write works only at the top of a clone of spirolo")
-    generated = generate(ledger, cases)
-    rows = list(generated.rows)
-    measured = (row for row in rows if row.verdict != "UNMEASURED")
-    details = "".join(f"\n{row.rule}, {render_details(row)}" for row in measured)
-    output.write(render_json(rows) if format_name == "json" else render_table(rows) + details)
-    for file, text in generated_files(Path(), generated).items() if write else ():
-        file.write_bytes(text.encode())

@@ -2,21 +2,14 @@
 
 from __future__ import annotations
 
-import contextlib
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
-from spirolo.calibration.defects.planting import (
-    NOT_A_SITE,
-    Injector,
-    InProject,
-    Planting,
-    planted,
-    sound_files,
-)
+from spirolo.calibration.defects.planting import Injector, InProject, Planting
+from spirolo.calibration.defects.sites import in_a_test, sound_files
 from spirolo.calibration.editing.document import Document
 from spirolo.calibration.entries import Plant
 from spirolo.calibration.manifest import Repository
@@ -83,11 +76,7 @@ class Injection:
     def _in(
         self, file: tuple[str, Document] | None, kind: str, random: Random
     ) -> Iterator[Planting]:
-        if file:
-            path, document = file
-            with contextlib.suppress(*NOT_A_SITE):
-                if edits := [e for t in document.tests for e in self._in_tests[kind](document, t)]:
-                    yield planted(path, document, random.choice(edits))
+        return in_a_test(*file, self._in_tests[kind], random) if file else iter(())
 
     def _found(self, source: FileSource, overlay: Overlay, cache: Path) -> list[Finding]:
         """A defect inside a test needs only that file judged."""

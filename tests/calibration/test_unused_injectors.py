@@ -6,7 +6,8 @@ import pytest
 
 from spirolo.calibration.cases import MemorySource
 from spirolo.calibration.defects import injectors_of
-from spirolo.calibration.defects.planting import InProject, planted, sound_files
+from spirolo.calibration.defects.planting import InProject, planted
+from spirolo.calibration.defects.sites import sound_files
 from spirolo.engine.analyze import analyze
 
 PROJECT = {

@@ -20,12 +20,11 @@ _ABSENCES = (
 
 def _after_the_render(document: Document, test: Piece, checks: list[str]) -> Iterator[Edit]:
     body = document.body_of(test)
-    statements = body.children if body.role == "block" else []
-    for render, following in pairwise(statements):
+    for render, following in pairwise(document.statements_of(test)):
         if _RENDERS.match(document.source(render)):
-            checks_later = not re.search(r"expect\(", document.text[body.start : render.end])
+            checks_later = "expect(" not in document.text[body.start : render.end]
             if checks_later and _FINDS.search(document.text, render.end, body.end):
-                yield from (Edit(following.start, statements[-1].end, f"{c};") for c in checks)
+                yield from (Edit(following.start, body.children[-1].end, f"{c};") for c in checks)
             return
 
 
@@ -34,7 +33,7 @@ def _only_absence(document: Document, test: Piece) -> Iterator[Edit]:
 
 
 def _waits_for_absence(document: Document, test: Piece) -> Iterator[Edit]:
-    is_async = re.search(r"\basync\b", document.text[test.start : document.body_of(test).start])
+    is_async = re.search(r"\basync\b", document.heading_of(test))
     waiting = "await" if is_async else "return"
     forms = _ABSENCES if "waitFor(" in document.text else ()
     return _after_the_render(document, test, [f"{waiting} waitFor(() => {f})" for f in forms])

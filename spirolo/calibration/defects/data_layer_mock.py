@@ -7,16 +7,8 @@ import re
 from collections.abc import Iterator
 from random import Random
 
-from spirolo.calibration.defects.planting import (
-    NOT_A_SITE,
-    Injectors,
-    InProject,
-    Planting,
-    Tree,
-    planted,
-    sound_files,
-    text_of,
-)
+from spirolo.calibration.defects.planting import Injectors, InProject, Planting, Tree, planted
+from spirolo.calibration.defects.sites import NOT_A_SITE, Subtree, sound_files, text_of
 from spirolo.calibration.editing.document import Document, Edit
 
 _MANIFEST = re.compile(r"(^|/)(package\.json|pyproject\.toml|setup\.py|requirements[^/]*\.txt)$")
@@ -40,18 +32,10 @@ _CLIENTS = {
 }
 
 
-class _IntegrationTests:
-    def __init__(self, tree: Tree) -> None:
-        self.read = tree.read
-        self._tree = tree
-
-    def paths(self) -> list[str]:
-        return [path for path in self._tree.paths() if _INTEGRATION.search(path)]
-
-
 def _replacing(language: str) -> InProject:
     def sites(tree: Tree, random: Random) -> Iterator[Planting]:
-        for path, document in sound_files(_IntegrationTests(tree), language, random):
+        integration_tests = Subtree(tree, filter(_INTEGRATION.search, tree.paths()))
+        for path, document in sound_files(integration_tests, language, random):
             with contextlib.suppress(*NOT_A_SITE):
                 clients = _clients(tree, path, language)
                 if clients and (edit := _mocked(document, random.choice(clients), random)):
@@ -82,8 +66,8 @@ def _mocked(document: Document, client: str, random: Random) -> Edit | None:
         opening = f'from unittest import mock\n{indent}with mock.patch("{client}"):'
         return Edit(start, end, f"{opening}\n{indent}    {inner}")
     library = "vi" if "vitest" in document.text else "jest" if "jest" in document.text else None
-    start = next(s.start for s in document.root.children if s.end >= document.tests[0].end)
-    return Edit(start, start, f'{library}.mock("{client}");\n') if library else None
+    top = next(each for each in document.root.children if each.end >= document.tests[0].end)
+    return top.prefixed(f'{library}.mock("{client}");\n') if library else None
 
 
 INJECTORS: Injectors = {

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from spirolo.calibration.defects.checks import equalities
 from spirolo.calibration.defects.planting import Injector, Injectors
-from spirolo.calibration.defects.templates import equalities
 from spirolo.calibration.editing.document import Document, Edit, Piece
 
 
@@ -31,7 +31,7 @@ def _modified(modifier: str, where: str = "") -> Injector:
             and where in document.text
             and any(equalities(document, test))
         ):
-            yield Edit(callee.end, callee.end, modifier)
+            yield callee.suffixed(modifier)
 
     return plant
 

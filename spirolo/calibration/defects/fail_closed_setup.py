@@ -15,15 +15,8 @@ from itertools import islice
 from random import Random
 from typing import NamedTuple
 
-from spirolo.calibration.defects.planting import (
-    NOT_A_SITE,
-    Injectors,
-    InProject,
-    Planting,
-    Tree,
-    sound_files,
-    text_of,
-)
+from spirolo.calibration.defects.planting import Injectors, InProject, Planting, Tree
+from spirolo.calibration.defects.sites import NOT_A_SITE, Subtree, sound_files, text_of
 from spirolo.calibration.editing.document import Document, Edit
 
 _CONFIG = {
@@ -73,7 +66,7 @@ def _sites(gap: _Gap) -> InProject:
                 return
         for config in random.sample(configs, min(len(configs), 6)):
             with contextlib.suppress(*NOT_A_SITE):
-                yield from _in_place(gap, _Below(tree, config, configs), random)
+                yield from _in_place(gap, config, _below(tree, config, configs), random)
         # A run from the top may take the new package's tests too, under its own guard.
         if not any(re.search(gap.guard, text_of(tree, c), re.M) for c in configs if "/" not in c):
             yield from islice(_in_new_package(gap, tree, random), _NEW_PACKAGES)
@@ -87,37 +80,31 @@ def _is_config(tree: Tree, path: str, language: str) -> bool:
     return language != "python" or bool(_PYTEST_SECTION.search(text_of(tree, path)))
 
 
-class _Below:
+def _below(tree: Tree, config: str, configs: list[str]) -> Tree:
     """The files under a configuration, without those of the packages inside it."""
-
-    def __init__(self, tree: Tree, config: str, configs: list[str]) -> None:
-        self.config = config
-        self.read = tree.read
-        home = config[: config.rfind("/") + 1]
-        under = [path for path in tree.paths() if path.startswith(home)]
-        marks = (path for path in under if path in configs or _BOUNDARY.search(path))
-        inner = tuple({path[: path.rfind("/") + 1] for path in marks} - {home})
-        self._paths = sorted(path for path in under if not path.startswith(inner))
-
-    def paths(self) -> list[str]:
-        return self._paths
+    home = config[: config.rfind("/") + 1]
+    under = [path for path in tree.paths() if path.startswith(home)]
+    marks = (path for path in under if path in configs or _BOUNDARY.search(path))
+    inner = tuple({path[: path.rfind("/") + 1] for path in marks} - {home})
+    return Subtree(tree, (path for path in under if not path.startswith(inner)))
 
 
-def _in_place(gap: _Gap, below: _Below, random: Random) -> Iterator[Planting]:
-    config = text_of(below, below.config)
+def _in_place(gap: _Gap, config: str, below: Tree, random: Random) -> Iterator[Planting]:
+    settings = text_of(below, config)
     set_ups = (p for p in below.paths() if re.search(r"setup[^/]*\.[cm]?[jt]sx?$", p, re.I))
-    named = [p for p in set_ups if posixpath.splitext(posixpath.basename(p))[0] in config]
-    files: dict[str, str | None] = {}
-    for path in (below.config, *named):
+    named = [p for p in set_ups if posixpath.splitext(posixpath.basename(p))[0] in settings]
+    files = {}
+    for path in (config, *named):
         text = text_of(below, path)
         weakened = re.sub(gap.guard, lambda match: gap.weakened(match[0]), text, flags=re.M)
-        files |= {path: weakened} if weakened != text else {}
+        if weakened != text:
+            files[path] = weakened
     tests = (p for p in below.paths() if re.search(r"(test|spec).*\.(py|[cm]?[jt]sx?)$", p))
     if not files and any(re.search(gap.exposure, text_of(below, path)) for path in tests):
         return  # The gap may be open already.
     for path, document in sound_files(below, gap.language, random):
         if exposed := gap.exposed(document, random):
-            yield Planting(files | {path: exposed}, below.config, 1, config.count("\n") + 1)
+            yield Planting(files | {path: exposed}, config, 1, settings.count("\n") + 1)
             return
 
 
@@ -128,7 +115,7 @@ def _in_new_package(gap: _Gap, tree: Tree, random: Random) -> Iterator[Planting]
                 package = gap.package(exposed, random)
                 package[f"tests/{posixpath.basename(path)}"] = _moved(exposed, path)
                 home = f"contrib/addon_{random.randrange(10**6)}"
-                files: dict[str, str | None] = {f"{home}/{p}": t for p, t in package.items()}
+                files = {f"{home}/{p}": t for p, t in package.items()}
                 yield Planting(files, next(iter(files)), 1, 20)
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from spirolo.calibration.defects.checks import equalities
 from spirolo.calibration.defects.planting import Injector, Injectors
-from spirolo.calibration.defects.templates import equalities, template
+from spirolo.calibration.defects.templates import template
 from spirolo.calibration.editing.document import Document, Edit, Piece
 
 _STRINGS = re.compile(r"""\[\s*(["'][^"'\n]*["'],\s*)+["'][^"'\n]*["'],?\s*\]""")
@@ -16,10 +17,32 @@ _KEEPS_ENVIRONMENT = (
     r"patch\.dict\(.?os\.environ|environ\.(clear|copy)|process\.env = |unstubAllEnvs"
 )
 _RESTORES = r"stopall|(restore|reset)AllMocks|unstubAllGlobals"
+_WAITS_FOR_A_FILE = """const nodeFs = require("node:fs");
+let got;
+nodeFs.stat(".", () => { got = {a}; });
+await new Promise((resolve) => setTimeout(resolve, 50));
+EQUAL(got, {b})"""
+_TWO_FILES = """import os
+import pathlib
+import tempfile
+{check}
+out_dir = pathlib.Path(tempfile.mkdtemp())
+(out_dir / "a.txt").touch()
+(out_dir / "b.txt").touch()
+wanted = ["a.txt", "b.txt"]
+"""
+_TWO_FILES_IN_NODE = """{check}
+const outDir = require("node:fs").mkdtempSync(require("node:os").tmpdir() + "/out");
+const wanted = ["a.txt", "b.txt"];
+wanted.forEach((name) => require("node:fs").writeFileSync(outDir + "/" + name, ""));
+"""
 
 
 def _planting(*texts: str, unless: str, is_leak: bool = False) -> Injector:
-    """Python's `import` lines are kept where the file lacks them. `MOCKS` is `jest` or `vi`."""
+    """Python's `import` lines are kept where the file lacks them. `MOCKS` is `jest` or `vi`.
+
+    `unless` is a pattern for the files that take no such plant.
+    """
 
     def plant(document: Document, test: Piece) -> Iterator[Edit]:
         # Most JavaScript runners start the next file afresh.
@@ -54,29 +77,9 @@ def _through_a_set(document: Document, test: Piece) -> Iterator[Edit]:
 
 
 def _sleeping(document: Document, test: Piece) -> Iterator[Edit]:
-    if document.text[test.start : document.body_of(test).start].count("async "):
+    if "async " in document.heading_of(test):
         yield from _planting(_WAITS_FOR_A_FILE, unless=_FAKES_TIME)(document, test)
 
-
-_WAITS_FOR_A_FILE = """const nodeFs = require("node:fs");
-let got;
-nodeFs.stat(".", () => { got = {a}; });
-await new Promise((resolve) => setTimeout(resolve, 50));
-EQUAL(got, {b})"""
-_TWO_FILES = """import os
-import pathlib
-import tempfile
-{check}
-out_dir = pathlib.Path(tempfile.mkdtemp())
-(out_dir / "a.txt").touch()
-(out_dir / "b.txt").touch()
-wanted = ["a.txt", "b.txt"]
-"""
-_TWO_FILES_IN_NODE = """{check}
-const outDir = require("node:fs").mkdtempSync(require("node:os").tmpdir() + "/out");
-const wanted = ["a.txt", "b.txt"];
-wanted.forEach((name) => require("node:fs").writeFileSync(outDir + "/" + name, ""));
-"""
 
 INJECTORS: Injectors = {
     "python": {

@@ -11,14 +11,8 @@ from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
-from spirolo.calibration.defects.planting import (
-    NOT_A_SITE,
-    Injectors,
-    InProject,
-    Planting,
-    Tree,
-    text_of,
-)
+from spirolo.calibration.defects.planting import Injectors, InProject, Planting, Tree
+from spirolo.calibration.defects.sites import NOT_A_SITE, text_of
 from spirolo.calibration.editing.workflows import WORKFLOW, Entries, load
 
 _TEST_COMMAND = re.compile(
@@ -71,7 +65,7 @@ class _Site(NamedTuple):
         """
         script = self.command.string
         script = script[: self.command.start()] + code + script[self.command.end() :]
-        files: dict[str, str | None] = {}
+        files = {}
         first = last = 0
         for path, workflow in _workflows(self.tree).items():
             lines = text_of(self.tree, path).split("\n")
@@ -133,7 +127,8 @@ def _sites(tree: Tree) -> Iterator[_Site]:
 
 def _in_project(plant: _Plant, *, ends_the_gate: bool) -> InProject:
     def plantings(tree: Tree, random: Random) -> Iterator[Planting]:
-        # The other kinds are about CI that does fail on tests, so a project takes one sort only.
+        # The kinds beside the gate need CI that still fails on tests. So a project takes only one
+        # of the two sorts, and the number of its files says which.
         if ends_the_gate != bool(len(tree.paths()) % 2):
             return
         sites = list(_sites(tree))
@@ -234,12 +229,12 @@ def _threshold(site: _Site, _: Random) -> Planting | None:
     return None
 
 
-_PYTHON_PACKAGE: dict[str, str | None] = {
+_PYTHON_PACKAGE = {
     "billing/pytest.ini": "[pytest]\ntestpaths = tests\n",
     "billing/tests/test_total.py": "from billing import total\n\n\n"
     "def test_total():\n    assert total([1, 2]) == 3\n",
 }
-_JAVASCRIPT_PACKAGE: dict[str, str | None] = {
+_JAVASCRIPT_PACKAGE = {
     "billing/vitest.config.js": 'export default { test: { include: ["src/*.test.js"] } };\n',
     "billing/package.json": '{"scripts": {"test": "vitest"}, "devDependencies": {"vitest": "3"}}',
     "billing/src/total.test.js": 'import { expect, test } from "vitest";\n'

@@ -83,7 +83,7 @@ def _restated_effects(document: Document, test: Piece) -> Iterator[Edit]:
             if names.partition(",")[0] in code
         )
         added = f'{imports}{_SAGA}\n{declarer[0]}"refreshes the basket", () => {{\n  {code}\n}});\n'
-        yield Edit(top.start, top.start, added)
+        yield top.prefixed(added)
 
 
 INJECTORS: Injectors = {"javascript": {"restated-effects": _restated_effects}}

@@ -7,14 +7,8 @@ import re
 from collections.abc import Iterator
 from random import Random
 
-from spirolo.calibration.defects.planting import (
-    NOT_A_SITE,
-    Injectors,
-    InProject,
-    Planting,
-    Tree,
-    text_of,
-)
+from spirolo.calibration.defects.planting import Injectors, InProject, Planting, Tree
+from spirolo.calibration.defects.sites import NOT_A_SITE, by_lot, text_of
 
 _METHOD = r"(?P<method>(?i:get|post|put|patch|delete))"
 _URL = r"""\s*(?:url=)?f?["'`](?:https?://[^/"'`]+|\$?\{[\w.]+\})?(?P<path>/)"""
@@ -28,8 +22,7 @@ _FILES_TRIED = 1500
 
 def _drifted(suffix: str, library: str, stub: str) -> InProject:
     def sites(tree: Tree, random: Random) -> Iterator[Planting]:
-        paths = sorted(p for p in tree.paths() if re.search(rf"(test|spec|mock).*{suffix}$", p))
-        for path in random.sample(paths, min(len(paths), _FILES_TRIED)):
+        for path in by_lot(tree, rf"(test|spec|mock).*{suffix}$", random, _FILES_TRIED):
             with contextlib.suppress(*NOT_A_SITE):
                 text = text_of(tree, path)
                 if re.search(library, text) and (stubs := list(re.finditer(stub, text))):

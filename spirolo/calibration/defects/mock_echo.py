@@ -4,20 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from random import Random
 
-from spirolo.calibration.defects.closing_checks import Act, acts, in_style, lines_at
-from spirolo.calibration.defects.planting import (
-    NOT_A_SITE,
-    Injectors,
-    InProject,
-    Planting,
-    Tree,
-    planted,
-    sound_files,
-    text_of,
-)
+from spirolo.calibration.defects.checks import Act, acts, lines_at
+from spirolo.calibration.defects.planting import Injectors, InProject, Planting, Tree
+from spirolo.calibration.defects.sites import in_a_test, package_json, sound_files
 from spirolo.calibration.editing.document import Document, Edit, Piece
 
 _JASMINE = re.compile(r'"(jasmine(-core)?|karma-jasmine)":')
@@ -70,7 +61,7 @@ def _called_mock(document: Document, test: Piece) -> Iterator[Edit]:
 def _patched_subject(document: Document, test: Piece) -> Iterator[Edit]:
     """The test stubs the very method that it goes on to call."""
     for act in acts(document, test):
-        callee = document.source(act.call.children[0])
+        callee = document.callee_of(act.call)
         owner, _, name = callee.rpartition(".")
         if owner in ("", "self") or not _DOTTED.fullmatch(callee):
             continue
@@ -97,20 +88,16 @@ def _own_literal(document: Document, test: Piece) -> Iterator[Edit]:
             if document.is_python
             else (f"const outcome = {{ value: {expected}, count: 1 }};", "outcome.value")
         )
-        code = lines_at(document, first, written, in_style(act.check, read, expected))
+        code = lines_at(document, first, written, act.check.equality(read, expected))
         yield Edit(first.start, act.check.statement.end, code)
 
 
 def _own_literal_where_supported(tree: Tree, random: Random) -> Iterator[Planting]:
     """Not under Jasmine or Rstest. The other kinds need Jest's or Vitest's mocks anyway."""
-    manifest = text_of(tree, "package.json") if "package.json" in tree.paths() else ""
-    has_jasmine = _JASMINE.search(manifest) is not None
+    has_jasmine = _JASMINE.search(package_json(tree))
     for path, document in sound_files(tree, "javascript", random):
-        if "@rstest/" in document.text or (has_jasmine and not _library(document)):
-            continue
-        with suppress(*NOT_A_SITE):
-            if edits := [edit for test in document.tests for edit in _own_literal(document, test)]:
-                yield planted(path, document, random.choice(edits))
+        if "@rstest/" not in document.text and (not has_jasmine or _library(document)):
+            yield from in_a_test(path, document, _own_literal, random)
 
 
 INJECTORS: Injectors = {

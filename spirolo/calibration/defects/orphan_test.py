@@ -11,16 +11,9 @@ import textwrap
 from collections.abc import Callable, Iterator
 from random import Random
 
-from spirolo.calibration.defects.planting import (
-    Injector,
-    Injectors,
-    InProject,
-    Planting,
-    Tree,
-    sound_files,
-    text_of,
-)
-from spirolo.calibration.defects.templates import equalities
+from spirolo.calibration.defects.checks import equalities
+from spirolo.calibration.defects.planting import Injector, Injectors, InProject, Planting, Tree
+from spirolo.calibration.defects.sites import package_json, sound_files, text_of
 from spirolo.calibration.editing.document import Document, Edit, Piece
 
 _Rewrite = Callable[[Document, Piece], str | None]
@@ -30,7 +23,7 @@ _RUNNER_SETTINGS = re.compile(
 
 
 def _rewritten(rewrite: _Rewrite) -> Injector:
-    """The code for a test that makes a check. Its lines have the file's own indentation."""
+    """For tests that make a check. `rewrite` gives the new code, indented as in the file."""
 
     def plant(document: Document, test: Piece) -> Iterator[Edit]:
         if any(equalities(document, test)) and (code := rewrite(document, test)):
@@ -47,31 +40,32 @@ def _around(form: str, document: Document, test: Piece) -> str:
     return form.replace("\n", f"\n{indent}").replace("TEST", code)
 
 
-def _plain(document: Document, test: Piece) -> re.Match[str] | None:
-    """The name and the parameters of a Python test with no decorator."""
-    return re.match(r"def (test_\w+)\(([^)]*)\)", document.source(test))
+def _is_plain(document: Document, test: Piece) -> bool:
+    """A Python test that has no decorator, and is not async."""
+    return re.match(r"def test_\w+\(", document.source(test)) is not None
 
 
 def _is_function(document: Document, test: Piece) -> bool:
-    return test.parent is document.root and _plain(document, test) is not None
+    return test.parent is document.root and _is_plain(document, test)
 
 
 def _shadowed(document: Document, test: Piece) -> str | None:
     """A copy that was edited, and not renamed."""
     code = document.source(test)
-    return f"{code}\n\n{document.indent_at(test.start)}{code}" if _plain(document, test) else None
+    return (
+        f"{code}\n\n{document.indent_at(test.start)}{code}" if _is_plain(document, test) else None
+    )
 
 
-def _indented(document: Document, test: Piece) -> Iterator[Edit]:
+def _indented(document: Document, test: Piece) -> str | None:
     """One level too deep, and so in the test before it."""
     siblings = test.parent.children if test.parent else []
     before = siblings[max(siblings.index(test) - 1, 0)]
-    if before is not test and before.role == "test" and _plain(document, test):
-        depth = document.indent_at(document.body_of(before).children[0].start)
-        step = depth.removeprefix(document.indent_at(test.start))
-        yield from _rewritten(lambda *_: step + document.source(test).replace("\n", f"\n{step}"))(
-            document, test
-        )
+    if before is test or before.role != "test" or not _is_plain(document, test):
+        return None
+    depth = document.indent_at(document.body_of(before).children[0].start)
+    step = depth.removeprefix(document.indent_at(test.start))
+    return step + document.source(test).replace("\n", f"\n{step}")
 
 
 def _function_in(form: str) -> Injector:
@@ -93,13 +87,13 @@ def _made_async(document: Document, test: Piece) -> str | None:
     is_unittests = re.search(
         r"(?m)^(import unittest$|from unittest import .*TestCase)", document.text
     )
-    is_site = is_plain_case and is_unittests and _plain(document, test)
+    is_site = is_plain_case and is_unittests and _is_plain(document, test)
     return f"async {document.source(test)}" if is_site else None
 
 
 def _misspelt(document: Document, test: Piece) -> str | None:
     has_sibling = test.parent and sum(child.role == "test" for child in test.parent.children) > 1
-    is_site = has_sibling and _plain(document, test)
+    is_site = has_sibling and _is_plain(document, test)
     return document.source(test).replace("def test_", "def tets_", 1) if is_site else None
 
 
@@ -162,14 +156,13 @@ def _with_unittest_alone(added: Callable[[str], tuple[str, str]]) -> InProject:
 
 def _below_the_glob(tree: Tree, random: Random) -> Iterator[Planting]:
     """The script's glob loses its quotes, and a new file lies deeper than the shell looks."""
-    text = text_of(tree, "package.json") if "package.json" in tree.paths() else ""
+    text = package_json(tree)
     for found in re.finditer(r"""(?:mocha|--test) [^"]*?(\\"|')((\w+)/\*\*/\*([\w.]+))\1""", text):
         edited = text.replace(f"{found[1]}{found[2]}{found[1]}", found[2])
         for path, document in sound_files(tree, "javascript", random):
             if re.fullmatch(rf"{found[3]}/[^/]+/[^/]+{re.escape(found[4])}", path):
                 new = f"{posixpath.dirname(path)}/rounding/totals{found[4]}"
-                files: dict[str, str | None] = dict.fromkeys((path, new), document.text)
-                files["package.json"] = edited
+                files = {path: document.text, new: document.text, "package.json": edited}
                 yield Planting(files, new, 1, document.text.count("\n") + 1)
                 return
 
@@ -183,7 +176,7 @@ _CASE = (
 INJECTORS: Injectors = {
     "python": {
         "shadowed": _rewritten(_shadowed),
-        "nested": _indented,
+        "nested": _rewritten(_indented),
         "stranded": _function_in('if __name__ == "__main__":\n    TEST'),
         "class-with-init": _rewritten(_method_of_a_class_with_init),
         "body-not-started": _rewritten(_made_async),

@@ -1,30 +1,12 @@
-"""The two forms of an injector: one edits a test, and the other any files of a project."""
+"""What an injector is, and what it gives. One form edits a test, and the other any files."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from random import Random
 from typing import NamedTuple, Protocol
 
-from spirolo.calibration.editing.document import (
-    CannotEditError,
-    Document,
-    Edit,
-    Piece,
-    open_document,
-)
-from spirolo.model.errors import UnreadableError
-
-_TEST_FILES = {
-    "python": re.compile(r"(^|/)test_\w+\.py$"),
-    "javascript": re.compile(r"\.(test|spec)\.[cm]?[jt]sx?$"),
-}
-_MAY_NOT_RUN = re.compile(r"skip|xfail|\.only\b|\bx(it|describe)\b", re.IGNORECASE)
-_FILES_TRIED = 25
-_LARGEST_FILE = 30_000
-
-NOT_A_SITE = (UnreadableError, UnicodeDecodeError, CannotEditError, RecursionError)
+from spirolo.calibration.editing.document import Document, Edit, Piece
 
 
 class Tree(Protocol):
@@ -34,7 +16,7 @@ class Tree(Protocol):
 
 
 class Planting(NamedTuple):
-    files: dict[str, str | None]
+    files: Mapping[str, str | None]
     """The new text of each file that changes. None deletes one."""
     path: str
     """The finding is due in this file, between these lines."""
@@ -57,28 +39,15 @@ Injectors = dict[str, dict[str, Injector | InProject]]
 """By language, then by kind."""
 
 
-def text_of(tree: Tree, path: str) -> str:
-    return tree.read(path).decode("utf-8-sig").replace("\r\n", "\n")
-
-
-def sound_files(
-    tree: Tree, language: str, random: Random, holding: str = ""
-) -> Iterator[tuple[str, Document]]:
-    """Some test files, by lot, in which nothing is switched off."""
-    paths = sorted(filter(_TEST_FILES[language].search, tree.paths()))
-    for path in random.sample(paths, min(len(paths), _FILES_TRIED)):
-        try:
-            text = text_of(tree, path)
-            is_fit = len(text) <= _LARGEST_FILE and re.search(holding, text)
-            if is_fit and not _MAY_NOT_RUN.search(text):
-                yield path, open_document(path, text)
-        except NOT_A_SITE:
-            continue
-
-
 def planted(path: str, document: Document, edit: Edit) -> Planting:
     edited = document.edited([edit])
     # The editor may have put a line at the top.
     start = edited.index(edit.text + document.text[edit.end :][:200], edit.start)
     first = edited.count("\n", 0, start) + 1
     return Planting({path: edited}, path, first, first + edit.text.count("\n"))
+
+
+def spliced(path: str, text: str, start: int, end: int, new: str) -> Planting:
+    """The finding is due in the new text."""
+    first = text.count("\n", 0, start) + 1
+    return Planting({path: text[:start] + new + text[end:]}, path, first, first + new.count("\n"))

@@ -12,16 +12,9 @@ from collections.abc import Callable, Iterator
 from random import Random
 from typing import NamedTuple
 
-from spirolo.calibration.defects.planting import (
-    NOT_A_SITE,
-    Injectors,
-    InProject,
-    Planting,
-    Tree,
-    sound_files,
-    text_of,
-)
-from spirolo.calibration.defects.templates import equalities
+from spirolo.calibration.defects.checks import equalities
+from spirolo.calibration.defects.planting import Injectors, InProject, Planting, Tree
+from spirolo.calibration.defects.sites import NOT_A_SITE, sound_files, text_of
 from spirolo.calibration.editing.document import Document, Edit, Piece, open_document
 
 _STORE = {
@@ -49,16 +42,12 @@ class _Pair(NamedTuple):
 
     def tests_with_entries(self) -> Iterator[Piece]:
         """Those whose title no other test of the file has."""
-        titles = {test: _title(self.document, test) for test in self.document.tests}
+        titles = {test: self.document.name_of(test) for test in self.document.tests}
         for test, title in titles.items():
             name = re.escape(title)
             key = rf"^(# name: (\w+\.)*{name}(\[|$)|exports\[`(.* )?{name} 1`)"
             if list(titles.values()).count(title) == 1 and re.search(key, self.stored, re.M):
                 yield test
-
-
-def _title(document: Document, test: Piece) -> str:
-    return document.source(document.title_of(test)).strip("'\"`")
 
 
 def _file_renamed(pair: _Pair) -> Iterator[Planting]:
@@ -70,12 +59,8 @@ def _file_renamed(pair: _Pair) -> Iterator[Planting]:
 def _test_renamed(pair: _Pair) -> Iterator[Planting]:
     for test in pair.tests_with_entries():
         end = pair.document.title_of(test).end
-        edit = (
-            Edit(end, end, "_again")
-            if pair.document.is_python
-            else Edit(end - 1, end - 1, " again")
-        )
-        yield pair.changed({pair.path: pair.document.edited([edit])})
+        at, more = (end, "_again") if pair.document.is_python else (end - 1, " again")
+        yield pair.changed({pair.path: pair.document.edited([Edit(at, at, more)])})
 
 
 def _check_removed(pair: _Pair) -> Iterator[Planting]:
@@ -112,14 +97,13 @@ def _converted(tree: Tree, language: str, random: Random) -> Iterator[_Pair]:
 
 
 def _to_syrupy(document: Document, test: Piece) -> Iterator[tuple[list[Edit], str]]:
-    heading = document.text[test.start : document.body_of(test).start]
-    plain = re.match(r"(async )?def \w+\(([\w, ]*)\)", heading)
+    plain = re.match(r"(async )?def \w+\(([\w, ]*)\)", document.heading_of(test))
     if plain and test.parent is document.root:
         end = test.start + plain.end(2)
         request = Edit(end, end, ", snapshot" if plain[2] else "snapshot")
         for check in equalities(document, test):
             if check.expected.role == "literal":
-                entry = f"# name: {_title(document, test)}\n  {document.source(check.expected)}\n"
+                entry = f"# name: {document.name_of(test)}\n  {document.source(check.expected)}\n"
                 edits = [request, check.expected.replaced("snapshot")]
                 yield edits, f"# serializer version: 1\n{entry}# ---\n"
 
@@ -130,7 +114,7 @@ def _to_jest(document: Document, test: Piece) -> Iterator[tuple[list[Edit], str]
     suites = [_SUITE.match(document.text, call.start) for call in reversed(calls)]
     is_plain = re.match(r"""(it|test)\(\s*(['"])[^'"\\`]*\2\s*,""", document.source(test))
     if is_plain and all(suites) and (is_vitest or "jest." in document.text):
-        titles = [*(suite[2] for suite in suites if suite), _title(document, test)]
+        titles = [*(suite[2] for suite in suites if suite), document.name_of(test)]
         key = (" > " if is_vitest else " ").join(titles)
         header = f"// {'Vitest' if is_vitest else 'Jest'} Snapshot v1\n\n"
         for check in equalities(document, test):

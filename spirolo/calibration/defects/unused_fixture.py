@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from spirolo.calibration.defects.planting import Injectors, Planting, Tree, text_of
-from spirolo.calibration.defects.sites import in_files, mentions, spliced
+from spirolo.calibration.defects.planting import Injectors, Planting, Tree, spliced
+from spirolo.calibration.defects.sites import in_files, mentions, text_of
 
 _FILES = r"(^|/)(test_\w+|conftest)\.py$"
 _DECORATOR = r"@(pytest\w*\.)?fixture\b"

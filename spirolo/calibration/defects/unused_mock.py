@@ -7,12 +7,11 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from spirolo.calibration.defects.planting import Injector, Injectors, Planting, Tree, text_of
-from spirolo.calibration.defects.sites import in_files, mentions, spliced
+from spirolo.calibration.defects.planting import Injector, Injectors, Planting, Tree, spliced
+from spirolo.calibration.defects.sites import TEST_FILES, in_files, mentions, text_of
 from spirolo.calibration.editing.document import Document, Edit, Piece
 
-_PYTHON_TESTS = r"(^|/)test_\w+\.py$"
-_JAVASCRIPT_TESTS = r"\.(test|spec)\.[cm]?[jt]sx?$"
+_PYTHON_TESTS, _JAVASCRIPT_TESTS = TEST_FILES["python"], TEST_FILES["javascript"]
 _PATCHER = re.compile(r"(unittest\.)?(mock\.)?patch(\.object|\.dict)?\(")
 _BARE_MOCK = re.compile(
     r"(?:const |let )?(\w+) = (?:(?:mock\.)?(?:Magic|Async)?Mock|(?:jest|vi)\.fn)\("
@@ -23,14 +22,9 @@ _PATCH_BY_NAME = r"""(?:with |@)(?:mock\.)?patch\(\s*['"]([\w.]+)\.(\w+)['"]"""
 _ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mjs")
 
 
-def _statements(document: Document, test: Piece) -> list[Piece]:
-    body = document.body_of(test)
-    return body.children if body.role == "block" else []
-
-
 def _patch_blocks(document: Document, test: Piece) -> Iterator[tuple[Piece, list[Piece], Piece]]:
     """Each `with` that opens with a patcher: the statement, its items and names, its block."""
-    for statement in _statements(document, test):
+    for statement in document.statements_of(test):
         if document.source(statement).startswith("with "):
             *items, block = statement.children
             if items[0].role == "call" and _PATCHER.match(document.source(items[0])):
@@ -59,11 +53,11 @@ def _block_ends_early(document: Document, test: Piece) -> Iterator[Edit]:
         name, settings = document.source(items[-1]), 0
         for inner in block.children if len(items) == 2 and items[1].role == "name" else ():
             is_setting = re.match(rf"{name}\.[\w.]+ = ", document.source(inner))
-            if not is_setting or any(piece.role == "call" for piece in inner.walk()):
+            if not is_setting or inner.every("call"):
                 break
             settings += 1
         rest = block.children[settings:]
-        runs_code = any(piece.role == "call" for piece in list(items[0].walk())[1:])
+        runs_code = len(items[0].every("call")) > 1
         is_used_later = rest and mentions(name, document.text[rest[0].start : test.end])
         if settings and rest and not runs_code and not is_used_later:
             kept = document.text[statement.start : block.children[settings - 1].end]
@@ -71,7 +65,7 @@ def _block_ends_early(document: Document, test: Piece) -> Iterator[Edit]:
 
 
 def _restored_at_once(document: Document, test: Piece) -> Iterator[Edit]:
-    for statement in _statements(document, test):
+    for statement in document.statements_of(test):
         code = document.source(statement)
         if spy := _SPY.match(code):
             indent = document.indent_at(statement.start)
@@ -80,13 +74,13 @@ def _restored_at_once(document: Document, test: Piece) -> Iterator[Edit]:
 
 def _idle_copy(*, is_checked: bool) -> Injector:
     def plant(document: Document, test: Piece) -> Iterator[Edit]:
-        for statement in _statements(document, test):
+        for statement in document.statements_of(test):
             code = document.source(statement)
             if made := _BARE_MOCK.match(code):
                 name, indent = f"{made[1]}2", document.indent_at(statement.start)
                 if mentions(name, document.text):
                     continue
-                last = _statements(document, test)[-1]
+                last = document.statements_of(test)[-1]
                 denial = (
                     f"{name}.assert_not_called()"
                     if document.is_python
@@ -94,7 +88,7 @@ def _idle_copy(*, is_checked: bool) -> Injector:
                 )
                 copy = f"{code[: made.start(1)]}{name}{code[made.end(1) :]}\n{indent}"
                 if not is_checked:
-                    yield Edit(statement.start, statement.start, copy)
+                    yield statement.prefixed(copy)
                 elif not document.source(last).startswith("return"):
                     rest = document.text[statement.start : last.end]
                     yield Edit(statement.start, last.end, f"{copy}{rest}\n{indent}{denial}")
@@ -157,8 +151,8 @@ def _module_left_behind(tree: Tree, path: str, text: str) -> Iterator[Planting]:
             former = re.sub(r"(\.[cm]?[jt]sx?)?$", r"-former\g<0>", mock[2], count=1)
             line = f'{mock[1]}.mock("{former}");\n'
             planting = spliced(path, text, mock.start(), mock.start(), line)
-            planting.files[f"{stem}-former{ending}"] = text_of(tree, stem + ending)
-            yield planting
+            old_module = {f"{stem}-former{ending}": text_of(tree, stem + ending)}
+            yield planting._replace(files={**planting.files, **old_module})
 
 
 _BARE = {"never-read": _idle_copy(is_checked=False), "never-connected": _idle_copy(is_checked=True)}

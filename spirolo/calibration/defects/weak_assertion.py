@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from spirolo.calibration.defects.closing_checks import acts, is_only_check, lines_at
+from spirolo.calibration.defects.checks import acts, is_only_check, lines_at
 from spirolo.calibration.defects.planting import Injectors
 from spirolo.calibration.editing.document import Document, Edit, Piece
 
@@ -22,11 +22,11 @@ def _exists_only(document: Document, test: Piece) -> Iterator[Edit]:
     """Where the test's own title speaks of the result, or has a word of the expected value."""
     for act in acts(document, test):
         stated = _words(document.source(act.check.expected))
-        title = _words(document.source(document.title_of(test)))
+        title = _words(document.name_of(test))
         is_stated = bool(stated) and not title.isdisjoint({*stated, "return", "returns"})
         if not is_stated or stated <= {"true", "false", "none", "null", "undefined"}:
             continue
-        if _LOOKS_UP.search(document.source(act.call.children[0])):
+        if _LOOKS_UP.search(document.callee_of(act.call)):
             continue
         actual = document.source(act.check.actual)
         if document.is_python:
@@ -34,7 +34,7 @@ def _exists_only(document: Document, test: Piece) -> Iterator[Edit]:
         elif ".toEqual(" in act.check.equal_form:
             yield act.check.statement.replaced(f"expect({actual}).toBeDefined();")
         else:
-            yield act.check.statement.replaced(act.check.is_form.replace(r"\1", actual))
+            yield act.check.statement.replaced(act.check.truth(actual))
 
 
 def _any_exception(document: Document, test: Piece) -> Iterator[Edit]:
@@ -51,7 +51,7 @@ def _any_throw(document: Document, test: Piece) -> Iterator[Edit]:
     """What the check asked of the error moves to the title, as the name of a class."""
     title = document.title_of(test)
     for statement in document.body_of(test).children:
-        call = next((piece for piece in statement.walk() if piece.role == "call"), None)
+        call = next(iter(statement.every("call")), None)
         if not call or len(call.children) != 2 or not is_only_check(document, test, statement):
             continue
         matcher, wanted = call.children
@@ -66,7 +66,7 @@ def _any_throw(document: Document, test: Piece) -> Iterator[Edit]:
 def _closing_constant(document: Document, test: Piece) -> Iterator[Edit]:
     for act in acts(document, test):
         check = act.check.statement
-        constant = act.check.is_form.replace(r"\1", "True" if document.is_python else "true")
+        constant = act.check.truth("True" if document.is_python else "true")
         call = document.source(act.call) + ("" if document.is_python else ";")
         kept = [call] if act.statement is check else []
         yield check.replaced(lines_at(document, check, *kept, constant))

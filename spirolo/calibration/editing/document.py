@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -40,6 +41,13 @@ class Piece:
             yield (piece := pending.pop())
             pending += reversed(piece.children)
 
+    def every(self, role: Role) -> list[Piece]:
+        return [piece for piece in self.walk() if piece.role == role]
+
+    def statements(self) -> list[Piece]:
+        """At any depth."""
+        return [piece for piece in self.walk() if piece.is_statement]
+
     def outward(self) -> Iterator[Piece]:
         piece: Piece | None = self
         while piece:
@@ -51,13 +59,27 @@ class Piece:
 
     @property
     def statement(self) -> Piece:
-        return need(next((p for p in self.outward() if p.is_statement), None), "a statement")
+        return first_of((piece for piece in self.outward() if piece.is_statement), "statement")
+
+    @property
+    def is_compound(self) -> bool:
+        return any(child.role == "block" for child in self.children)
 
     def replaced(self, text: str) -> Edit:
         return Edit(self.start, self.end, text)
 
+    def prefixed(self, text: str) -> Edit:
+        return Edit(self.start, self.start, text)
 
-class Document:
+    def suffixed(self, text: str) -> Edit:
+        return Edit(self.end, self.end, text)
+
+    def wrapped(self, opening: str, closing: str) -> list[Edit]:
+        """Unlike a replacement, it leaves room for other edits inside the piece."""
+        return [self.prefixed(opening), self.suffixed(closing)]
+
+
+class Document(ABC):
     """Each language says how its tests are written."""
 
     is_python: bool
@@ -67,36 +89,58 @@ class Document:
         self.text = text
         self._line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
 
+    @abstractmethod
     def body_of(self, test: Piece) -> Piece:
         """A block, or the expression of an arrow function."""
-        raise NotImplementedError
 
-    def title_of(self, test: Piece) -> Piece:
-        raise NotImplementedError
+    @abstractmethod
+    def title_of(self, test: Piece) -> Piece: ...
 
-    def switched_off(self, test: Piece) -> Edit:
-        raise NotImplementedError
+    @abstractmethod
+    def switched_off(self, test: Piece) -> Edit: ...
 
+    @abstractmethod
     def failure(self, message: str) -> str:
         """A statement that fails the test."""
-        raise NotImplementedError
 
-    def before(self, statement: Piece, code: str) -> list[Edit]:
-        raise NotImplementedError
+    @abstractmethod
+    def before(self, statement: Piece, code: str) -> list[Edit]: ...
 
-    def at_start(self, block: Piece, code: str) -> list[Edit]:
-        raise NotImplementedError
+    @abstractmethod
+    def at_start(self, block: Piece, code: str) -> list[Edit]: ...
 
+    @abstractmethod
     def finished(self, text: str) -> str:
         """The edited text, ready to run. Raises `CannotEditError` if it no longer parses."""
-        raise NotImplementedError
 
     @property
     def tests(self) -> list[Piece]:
-        return [piece for piece in self.root.walk() if piece.role == "test"]
+        return self.root.every("test")
 
     def source(self, piece: Piece) -> str:
         return self.text[piece.start : piece.end]
+
+    def callee_of(self, call: Piece) -> str:
+        return self.source(call.children[0])
+
+    def name_of(self, test: Piece) -> str:
+        return self.source(self.title_of(test)).strip("'\"`")
+
+    def heading_of(self, test: Piece) -> str:
+        """All that stands before its body."""
+        return self.text[test.start : self.body_of(test).start]
+
+    def statements_of(self, test: Piece) -> list[Piece]:
+        """Those at the top of its body."""
+        body = self.body_of(test)
+        return body.children if body.role == "block" else []
+
+    def declarer_of(self, test: Piece) -> str:
+        """For JavaScript: the function that declares another test beside this one."""
+        return "test" if self.source(test).startswith("test") else "it"
+
+    def after(self, statement: Piece, code: str) -> Edit:
+        return statement.suffixed(f"\n{self.indent_at(statement.start)}{code}")
 
     def offset(self, line: int, column: int) -> int:
         if not 0 < line < len(self._line_starts):
@@ -129,8 +173,12 @@ class Document:
 
 def need(piece: Piece | None, what: str) -> Piece:
     if piece is None:
-        raise CannotEditError(f"the probe found no {what.removeprefix('a ')}")
+        raise CannotEditError(f"the probe found no {what}")
     return piece
+
+
+def first_of(pieces: Iterable[Piece], what: str) -> Piece:
+    return need(next(iter(pieces), None), what)
 
 
 def open_document(path: str, text: str) -> Document:

@@ -58,32 +58,32 @@ class JavaScriptDocument(Document):
         return test.children[1]
 
     def switched_off(self, test: Piece) -> Edit:
-        name = "test" if self.source(test).startswith("test") else "it"
-        return test.replaced(f'{name}.skip("switched off {test.start}", () => {{}})')
+        return test.replaced(
+            f'{self.declarer_of(test)}.skip("switched off {test.start}", () => {{}})'
+        )
 
     def failure(self, message: str) -> str:
         # Under a condition, so that no compiler takes the code after it for unreachable.
         return f"if (Date) {{ throw new Error({json.dumps(message)}); }}"
 
     def before(self, statement: Piece, code: str) -> list[Edit]:
-        return [Edit(statement.start, statement.start, f"{code}\n")]
+        return [statement.prefixed(f"{code}\n")]
 
     def at_start(self, block: Piece, code: str) -> list[Edit]:
         if block is self.root:
             return self.before(block.children[0], code)
         if block.role == "block":
             return [Edit(block.start + 1, block.start + 1, f" {code}\n")]
-        return self.around(block, code, "")
+        return self.enclosed(block, code, "")
 
-    def around(self, body: Piece, opening: str, closing: str) -> list[Edit]:
+    def enclosed(self, body: Piece, opening: str, closing: str) -> list[Edit]:
         """Put code before and after a function's body, which may be an expression."""
         function = body.parent or body
         start = body.start if body.role == "block" else self.text.rindex("=>", 0, body.start) + 2
-        returning = "" if body.role == "block" else "return ("
-        returned = "" if body.role == "block" else ");"
+        returning, returned = ("", "") if body.role == "block" else ("return (", ");")
         return [
             Edit(start, start, f"{{ {opening} {returning}"),
-            Edit(function.end, function.end, f"{returned} {closing} }}"),
+            function.suffixed(f"{returned} {closing} }}"),
         ]
 
     def finished(self, text: str) -> str:

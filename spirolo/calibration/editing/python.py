@@ -60,6 +60,12 @@ class PythonDocument(Document):
             return [Edit(len(self.text), len(self.text), f"\n{code}\n")]
         return self.before(block.children[0], code)
 
+    def decorated(self, test: Piece, decorator: str) -> Edit:
+        """Below the test's other decorators."""
+        title = self.title_of(test)
+        line = self.text.rfind("\n", 0, title.start) + 1
+        return Edit(line, line, f"{self.indent_at(title.start)}@{decorator}\n")
+
     def finished(self, text: str) -> str:
         _parse(text)
         return text

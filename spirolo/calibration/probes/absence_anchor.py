@@ -61,7 +61,7 @@ def _rendered(bench: Bench, scope: Piece) -> Iterator[tuple[Piece, str]]:
 
 def _blank(bench: Bench, call: Piece) -> str | None:
     """What stands in for a first argument that is no JSX."""
-    text, callee = bench.document.text, bench.document.source(call.children[0])
+    text, callee = bench.document.text, bench.document.callee_of(call)
     if callee.endswith("page.goto"):
         return '"about:blank"'
     is_imported = not re.search(rf"\b(function|const|let) {re.escape(callee)}\b", text)

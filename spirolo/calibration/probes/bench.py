@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +15,10 @@ from spirolo.calibration.entries import Pointer, ProbeOutcome
 from spirolo.calibration.probes import sandbox
 from spirolo.calibration.probes.sandbox import Result
 
+HERE = Path(__file__).parent
 MARKER = "spirolo-probe"
+SPLIT_MARKER = f'"{MARKER[:3]}" + "{MARKER[3:]}"'
+"""Code that gives the marker, so that a real error shows it and a quoted line does not."""
 _EDIT_BROKE_IT = re.compile(
     r"SyntaxError|IndentationError|NameError|UnboundLocalError|ReferenceError|TypeError|error TS\d"
 )
@@ -46,6 +50,12 @@ class Bench:
     def text(self, path: str) -> str:
         return (self.checkout / path).read_text(encoding="utf-8-sig")
 
+    def paths(self, leaving_out: str, below: str = "") -> Iterator[str]:
+        """The checkout's files, folder by folder. `leaving_out` is a pattern for folders' names."""
+        for folder, inner, names in os.walk(self.checkout / below):
+            inner[:] = sorted(name for name in inner if not re.fullmatch(leaving_out, name))
+            yield from (os.path.relpath(f"{folder}/{n}", self.checkout) for n in sorted(names))
+
     @cached_property
     def document(self) -> Document:
         """The finding's file, for one that is Python or JavaScript."""
@@ -66,7 +76,7 @@ class Bench:
 
     @property
     def test(self) -> Piece:
-        return need(self.piece.around("test"), "a test around the finding")
+        return need(self.piece.around("test"), "test around the finding")
 
     def alone(self, *tests: Piece) -> list[Edit]:
         """Switch the other tests off, so that neither their failures nor their time count."""
@@ -82,23 +92,30 @@ class Bench:
         """A failure in place of the check that the finding is about."""
         for piece in self.piece.outward():
             if piece.is_statement:
-                is_compound = any(child.role == "block" for child in piece.children)
-                return (
-                    self.document.before(piece, self.failure)
-                    if is_compound
-                    else [piece.replaced(self.failure)]
-                )
+                if piece.is_compound:
+                    return self.document.before(piece, self.failure)
+                return [piece.replaced(self.failure)]
             if piece.parent and piece.parent.role == "function" and not self.document.is_python:
                 return [piece.replaced(f"(() => {{ {self.failure} }})()")]
         return []
 
-    def run(self, edits: Iterable[Edit]) -> Result:
-        return self.run_files({self.pointer.path: self.document.edited(edits)})
+    def failing_on_load(self) -> list[Edit]:
+        return self.document.at_start(self.document.root, self.failure)
 
-    def run_files(self, files: Mapping[str, str], *targets: str) -> Result:
+    def run(self, edits: Iterable[Edit], prefix: str = "") -> Result:
+        return self.run_files({self.pointer.path: self.document.edited(edits)}, prefix=prefix)
+
+    def need_green(self, edits: Iterable[Edit]) -> None:
+        if not self.run(edits).is_green:
+            raise UnsettledError("not-run", "the test is not green with the others switched off")
+
+    def run_files(self, files: Mapping[str, str], *targets: str, prefix: str = "") -> Result:
+        """`prefix` is shell code that runs first."""
+        return self.execute(prefix + self.command_for(*targets), files)
+
+    def command_for(self, *targets: str) -> str:
         """`{file}` in the command becomes the targets, or else the finding's file."""
-        paths = shlex.join(targets or [self.pointer.path])
-        return self.execute(self.command.replace("{file}", paths), files)
+        return self.command.replace("{file}", shlex.join(targets or [self.pointer.path]))
 
     def execute(self, command: str, files: Mapping[str, str]) -> Result:
         result = sandbox.run(self.checkout, command, files, self._seconds)
@@ -117,8 +134,7 @@ class Bench:
         own = self.piece.around("test")
         running = running or ([own] if own else self.document.tests)
         setting = self.alone(*running)
-        if not self.run(setting).is_green:
-            raise UnsettledError("not-run", "the test is not green with the others switched off")
+        self.need_green(setting)
         checked = self.run([*setting, *control])
         if checked.is_green:
             raise UnsettledError("inconclusive", "the control stayed green")
@@ -136,8 +152,12 @@ class Bench:
 
 def from_runtime(name: str, file: str = "runtime.py") -> str:
     """Python code that gives this function of that file, inside the project under test."""
-    runtime = str(Path(__file__).with_name(file))
-    return f"__import__('runpy').run_path({runtime!r})[{name!r}]"
+    return f"__import__('runpy').run_path({str(HERE / file)!r})[{name!r}]"
+
+
+def script(file: str) -> str:
+    """The text of a file of this package that runs inside the sandbox."""
+    return (HERE / file).read_text(encoding="utf-8")
 
 
 def _errors(output: str) -> str:

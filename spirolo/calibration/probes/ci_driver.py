@@ -35,8 +35,8 @@ def _confine() -> None:
             sys.exit(f"the steps cannot be confined: {os.strerror(ctypes.get_errno())}")
 
     def change(path: bytes, flags: int, on: int, off: int) -> None:
-        change = struct.pack("4Q", on, off, 0, 0)
-        check(libc.syscall(_MOUNT_SETATTR, _HERE, path, flags, change, ctypes.c_size_t(32)))
+        wanted = struct.pack("4Q", on, off, 0, 0)
+        check(libc.syscall(_MOUNT_SETATTR, _HERE, path, flags, wanted, ctypes.c_size_t(32)))
 
     change(b"/", _RECURSIVE, _READ_ONLY, 0)
     change(b".", 0, 0, _READ_ONLY)

@@ -20,10 +20,8 @@ _STARTS_TESTS = re.compile(
 _PYTHON_RUNNERS = ("pytest", "py.test", "unittest", "manage", "django", "django-admin", "nose2")
 _PYTHON_TOOLS = (*_PYTHON_RUNNERS, "tox", "nox", "hatch", "python", "python3")
 _PYTHON_SETTINGS = (".toml", ".cfg", ".ini", ".coveragerc")
-_TEST_FILE = {
-    True: re.compile(r"(^|/)(test_\w*|\w*_test|tests)\.py$"),
-    False: re.compile(r"(\.(test|spec)|(^|/)(__tests__|test)/.*)\.[cm]?[jt]sx?$"),
-}
+_PYTHON_TEST = re.compile(r"(^|/)(test_\w*|\w*_test|tests)\.py$")
+_JAVASCRIPT_TEST = re.compile(r"(\.(test|spec)|(^|/)(__tests__|test)/.*)\.[cm]?[jt]sx?$")
 _LISTING = {
     "jest": ("--listTests",),
     "vitest": ("list", "--filesOnly"),
@@ -77,7 +75,8 @@ def suite(pipeline: Pipeline) -> Verdict:
         return Verdict("inconclusive", "the suite has to be named with `tests=`")
     under = [p for p in pipeline.paths if any(_is_in(p, n) for n in named or [_folder(path)])]
     is_python = any(p.endswith(".py") for p in under) if named else path.endswith(_PYTHON_SETTINGS)
-    tests = [p for p in under if p in named or _TEST_FILE[is_python].search(p)]
+    test_file = _PYTHON_TEST if is_python else _JAVASCRIPT_TEST
+    tests = [p for p in under if p in named or test_file.search(p)]
     if not tests:
         return Verdict("inconclusive", "the probe found no test file of the suite")
     every = [call for call in _recorded(pipeline, is_python) if call.role == "runner"]
@@ -107,7 +106,7 @@ def empty_run(pipeline: Pipeline) -> Verdict:
     for call in dict.fromkeys(call for run in pipeline.run(steps) for call in run.tests):
         filters = [word for word in call.words[1:] if word != "run" and word[:1] != "-"]
         if call.words[0] in ("jest", "vitest") and any(word in written for word in filters):
-            result = pipeline.bench.execute(_really(pipeline, call, call.words[1:]), {})
+            result = pipeline.bench.execute(_with_real_runner(pipeline, call, call.words[1:]), {})
             is_empty = result.is_green and re.search("No test(s| files) found", result.output)
             if is_empty and _listed(pipeline, call, ()):
                 return Verdict(
@@ -151,6 +150,7 @@ def _recorded(pipeline: Pipeline, is_python: bool, actions: str = "(?!)") -> lis
 
 
 def _hides(step: Step, run: Run, is_python: bool) -> bool:
+    """The step may run tests that its recorded calls do not show."""
     for call in run.tests:
         is_foreign = not is_python and call.words[0] in (*_PYTHON_RUNNERS, "tox", "nox")
         is_vague = any(UNKNOWN in word and "=" not in word for word in call.words)
@@ -222,7 +222,7 @@ def _is_plain_run(call: Call, config: str) -> bool:
     )
 
 
-def _really(pipeline: Pipeline, call: Call, arguments: tuple[str, ...]) -> str:
+def _with_real_runner(pipeline: Pipeline, call: Call, arguments: tuple[str, ...]) -> str:
     folders = [*pipeline.given("runners"), "node_modules/.bin", "$OLDPWD/node_modules/.bin"]
     command = shlex.join((call.words[0], *arguments))
     return f'cd {shlex.quote(call.folder)} && CI=true PATH="{":".join(folders)}:$PATH" {command}'
@@ -235,6 +235,8 @@ def _listed(pipeline: Pipeline, call: Call, arguments: tuple[str, ...] | None = 
     own = call.words[1:] if arguments is None else arguments
     kept = (word for word in own if not _CHANGES_NOTHING.match(word))
     said = pipeline.bench.last_output
-    result = pipeline.bench.execute(_really(pipeline, call, (*_LISTING[call.words[0]], *kept)), {})
+    result = pipeline.bench.execute(
+        _with_real_runner(pipeline, call, (*_LISTING[call.words[0]], *kept)), {}
+    )
     pipeline.bench.last_output = f"{said}\n{result.output[-2000:]}"
     return result.output if result.is_green and re.search(r"\.(py|\w?[jt]s)", result.output) else ""

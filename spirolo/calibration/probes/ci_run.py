@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Literal
 
 import msgspec
 
-from spirolo.calibration.probes.bench import Bench, UnsettledError
+from spirolo.calibration.probes.bench import HERE, Bench, UnsettledError, script
 from spirolo.calibration.probes.ci_steps import Reader, Step
 
 _PLAN = ".spirolo-plan.json"
@@ -65,11 +63,7 @@ class Pipeline:
 
     @cached_property
     def paths(self) -> list[str]:
-        found = []
-        for folder, inner, names in os.walk(self.bench.checkout):
-            inner[:] = [name for name in inner if name not in (".git", "node_modules", ".venv")]
-            found += [os.path.relpath(f"{folder}/{name}", self.bench.checkout) for name in names]
-        return sorted(found)
+        return sorted(self.bench.paths(r"\.git|node_modules|\.venv"))
 
     @cached_property
     def _commands(self) -> list[str]:
@@ -94,7 +88,7 @@ class Pipeline:
         if passing is not None:
             environment["SPIROLO_PASSING"] = json.dumps(passing)
         plan = {
-            "stub": Path(__file__).with_name("ci_stub.py").read_text(encoding="utf-8"),
+            "stub": script("ci_stub.py"),
             "commands": self._commands,
             "environment": environment,
             "steps": [
@@ -102,7 +96,7 @@ class Pipeline:
                 for step in steps
             ],
         }
-        driver = [sys.executable, "-IS", str(Path(__file__).with_name("ci_driver.py")), _PLAN]
+        driver = [sys.executable, "-IS", str(HERE / "ci_driver.py"), _PLAN]
         result = self.bench.execute(shlex.join(driver), {**(files or {}), _PLAN: json.dumps(plan)})
         if not result.is_green:
             raise UnsettledError("not-run", "the steps could not be started")

@@ -8,11 +8,18 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from spirolo.calibration.editing.document import CannotEditError, Document, Edit, Piece, need
+from spirolo.calibration.editing.document import (
+    CannotEditError,
+    Document,
+    Edit,
+    Piece,
+    first_of,
+    need,
+)
 from spirolo.calibration.probes.bench import MARKER, Bench, Verdict, from_runtime
 
 # Fails after a second, as code that does slow I/O would, without keeping the process alive.
-LATE_FAILURE = (
+_LATE_FAILURE = (
     f'new Promise((_, reject) => setTimeout(() => reject(new Error("{MARKER}")), 1000)?.unref?.())'
 )
 _FAILURE = f'Promise.reject(new Error("{MARKER}"))'
@@ -54,8 +61,7 @@ def _failing_after(check: Piece, bench: Bench) -> list[Edit]:
     """Nothing if the check is no plain statement."""
     statement, document = check.statement, bench.document
     code = document.source(statement)
-    is_compound = any(child.role == "block" for child in statement.children)
-    if is_compound or statement.around("function") is not check.around("function"):
+    if statement.is_compound or statement.around("function") is not check.around("function"):
         return []
     if document.is_python:
         return [statement.replaced(f"{code}; {bench.failure}")]
@@ -86,7 +92,7 @@ def _remove_the_raise(bench: Bench) -> list[list[Edit]]:
             while _method(receiver := piece.children[0].children[0], document) == "then":
                 piece = receiver
             name = piece.children[0].children[-1]
-            return [[Edit(name.start, name.start, "catch(() => {}).")]]
+            return [[name.prefixed("catch(() => {}).")]]
     raise CannotEditError("the probe found no handler")
 
 
@@ -97,7 +103,7 @@ def _method(piece: Piece, document: Document) -> str:
 
 def _guard_of(attempt: Piece, document: Document) -> str:
     """The statement that fails the test once the attempt is through, or one that does nothing."""
-    statements = [p for p in attempt.walk() if p.is_statement and p is not attempt]
+    statements = [p for p in attempt.statements() if p is not attempt]
     own = (p for p in statements[1:] if p.around("function") is attempt.around("function"))
     last = max(own, key=lambda statement: statement.start, default=None)
     is_conditional = last and any(
@@ -110,11 +116,11 @@ def _guard_of(attempt: Piece, document: Document) -> str:
 
 def _handlers_see_only(code: str, attempt: Piece, document: Document) -> list[Edit]:
     if document.is_python:
-        indent = document.indent_at(need(attempt.parent, "a try").start)
+        indent = document.indent_at(need(attempt.parent, "try").start)
         split = f"\n{indent}except BaseException: pass\n{indent}try: {code}"
     else:
         split = f" catch {{}} try {{ {code} }}"
-    return [Edit(attempt.end, attempt.end, split)]
+    return [attempt.suffixed(split)]
 
 
 def _fail_in_the_worker(bench: Bench) -> list[list[Edit]]:
@@ -122,9 +128,8 @@ def _fail_in_the_worker(bench: Bench) -> list[list[Edit]]:
     document, check = bench.document, bench.piece
     if not check.around("function"):
         line = next(iter(bench.pointer.related_lines), 0)
-        statements = (p for p in document.root.walk() if p.is_statement)
-        on_line = (p for p in statements if document.line_of(p.start) == line)
-        check = need(next(on_line, None), "a check in the worker")
+        on_line = (p for p in document.root.statements() if document.line_of(p.start) == line)
+        check = first_of(on_line, "check in the worker")
     return [_failing_after(check, bench) or document.before(check.statement, bench.failure)]
 
 
@@ -142,14 +147,13 @@ def _probe_a_promise(bench: Bench) -> Verdict:
     calls = (p for p in bench.piece.outward() if p.role == "call")
     if any(_method(call, bench.document) == "allSettled" for call in calls):
         return _stays_green(bench, _ending_as(_FAILURE, bench))
-    verdict = _stays_green(bench, _ending_as(LATE_FAILURE, bench))
-    if verdict.outcome == "refuted" and _outlast_the_test(bench).outcome == "confirmed":
+    verdict = _stays_green(bench, _ending_as(_LATE_FAILURE, bench))
+    if (
+        verdict.outcome == "refuted"
+        and _stays_green(bench, _ending_as(_NEVER_SETTLES, bench)).outcome == "confirmed"
+    ):
         return Verdict("inconclusive", "nothing waits, but the run lasted until the failure came")
     return verdict
-
-
-def _outlast_the_test(bench: Bench) -> Verdict:
-    return _stays_green(bench, _ending_as(_NEVER_SETTLES, bench))
 
 
 def _ending_as(promise: str, bench: Bench) -> list[Edit]:

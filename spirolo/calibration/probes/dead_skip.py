@@ -15,7 +15,7 @@ def probe(bench: Bench) -> Verdict:
     document = bench.document
     marked = _marked_tests(bench)
     unmarked = (
-        t for t in document.tests if t not in marked and not _IS_MARKED.search(_heading(bench, t))
+        t for t in document.tests if t not in marked and not _IS_MARKED.search(_marks(bench, t))
     )
     siblings = sorted(unmarked, key=lambda test: abs(test.start - bench.start))[:_SIBLINGS]
     failing = [edit for test in marked for edit in _failing(bench, test)]
@@ -33,18 +33,18 @@ def probe(bench: Bench) -> Verdict:
         bodies = map(document.body_of, marked)
         probes.append([edit for body in bodies for edit in document.at_start(body, "return")])
     # With no sibling, the control shows at least that the command loads the file.
-    control = failing_siblings or document.at_start(document.root, bench.failure)
+    control = failing_siblings or bench.failing_on_load()
     return bench.stays_green(probes, control, [*marked, *siblings])
 
 
-def _heading(bench: Bench, test: Piece) -> str:
+def _marks(bench: Bench, test: Piece) -> str:
     return bench.document.text[test.start : bench.document.title_of(test).start]
 
 
 def _marked_tests(bench: Bench) -> list[Piece]:
     """The test that the mark is on, or all those of the nearest suite around it."""
     for piece in bench.piece.outward():
-        if tests := [inner for inner in piece.walk() if inner.role == "test"]:
+        if tests := piece.every("test"):
             return tests
     raise CannotEditError("the probe found no test")
 

@@ -18,15 +18,12 @@ def probe(bench: Bench) -> Verdict:
 
 def _rows(bench: Bench) -> tuple[Subject, Subject, list[Subject]]:
     document, copy = bench.document, bench.piece
-    table = need(copy.parent, "a table")
+    table = need(copy.parent, "table")
     if table.role != "list":
         raise CannotEditError("the probe needs a table that is written as a list")
     name = document.source(table.parent.children[0]) if table.parent else ""
-    users = (
-        t
-        for t in document.tests
-        if re.search(rf"\b{re.escape(name)}\b", document.text[t.start : document.body_of(t).start])
-    )
+    naming = re.compile(rf"\b{re.escape(name)}\b")
+    users = (test for test in document.tests if naming.search(document.heading_of(test)))
     test = need(table.around("test") or next(users, None), "test that uses the table")
 
     def only(row: Piece) -> Subject:
@@ -46,11 +43,8 @@ def _rows(bench: Bench) -> tuple[Subject, Subject, list[Subject]]:
     # Taking the wrong row of a line would refute a true finding.
     only_one = next((rows[0] for rows in (alike, on_line) if len(rows) == 1), None)
     original = need(exact[0] if exact else only_one, "row at the related line")
-    return (
-        only(copy),
-        only(original),
-        [only(r) for r in table.children if r not in (copy, original)],
-    )
+    others = [only(row) for row in table.children if row not in (copy, original)]
+    return only(copy), only(original), others
 
 
 def _first_line(bench: Bench, row: Piece) -> int:

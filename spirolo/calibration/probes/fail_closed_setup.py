@@ -10,15 +10,14 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from spirolo.calibration.editing.document import CannotEditError, Document, open_document
-from spirolo.calibration.probes.bench import MARKER, Bench, UnsettledError, Verdict
-from spirolo.calibration.probes.sandbox import Result
+from spirolo.calibration.probes.bench import MARKER, SPLIT_MARKER, Bench, UnsettledError, Verdict
 
+# What the line of an exposed test holds.
 _SIGNS = {
     "lax-markers": r"\bmark\.\w",
     "unawaited-coroutines": r"\basync def ",
@@ -31,8 +30,7 @@ _SCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
 _SCRIPT_TEST = re.compile(r"[._-](test|spec)\.[cm]?[jt]sx?$|(^|/)__tests__/")
 _LISTEN = re.compile(r"\.listen\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
 
-# Written in two parts, so that only a real error shows the marker, and no quoted line of code does.
-_THROW = f'throw new Error("{MARKER[:3]}" + "{MARKER[3:]}");'
+_THROW = f"throw new Error({SPLIT_MARKER});"
 _COROUTINE_TEST = """
 def test_spirolo_probe():
     async def forgotten():
@@ -92,26 +90,19 @@ def probe(bench: Bench) -> Verdict:
         if signed == [path] and re.search(trial.complaint, mistaken.output):
             return Verdict("refuted", "the mistake turned the added test red")
         return Verdict("inconclusive", "the added test is red, but perhaps not by a shared guard")
-    guarded = _with_guard(bench, trial, path)
+    options = f'export PYTEST_ADDOPTS="$PYTEST_ADDOPTS {trial.options}"; '
+    guarded = bench.run_files(trial.guarded, path, prefix=options)
     if guarded.is_green or not re.search(trial.complaint, guarded.output):
         return Verdict("inconclusive", "the guard did not reject the mistake")
     return Verdict("confirmed", "the mistake left the test green, and the guard turned it red")
 
 
-def _with_guard(bench: Bench, trial: _Trial, path: str) -> Result:
-    command = bench.command.replace("{file}", shlex.quote(path))
-    guard = f'export PYTEST_ADDOPTS="$PYTEST_ADDOPTS {trial.options}"'
-    return bench.execute(f"{guard}; {command}", trial.guarded)
-
-
 def _files_below(bench: Bench) -> Iterator[str]:
-    for folder, inner, names in os.walk((bench.checkout / bench.pointer.path).parent):
-        inner[:] = sorted(set(inner) - {"node_modules", "site-packages", ".git"})
-        yield from (Path(folder, n).relative_to(bench.checkout).as_posix() for n in sorted(names))
+    return bench.paths(r"node_modules|site-packages|\.git", os.path.dirname(bench.pointer.path))
 
 
 def _signed_files(bench: Bench) -> Iterator[str]:
-    """A pointer keeps the related line, but not its file."""
+    """Those with the kind's sign on the related line, since a pointer lacks that line's file."""
     kind, line = bench.pointer.kind, (*bench.pointer.related_lines, 1)[0]
     named = _PYTHON if kind in ("lax-markers", "unawaited-coroutines") else _SCRIPT
     for path in filter(named.search, _files_below(bench)):
@@ -166,7 +157,7 @@ def _in_javascript(bench: Bench, path: str, document: Document, signed: str) -> 
     line = bench.pointer.related_lines[0] if signed == path else 1
     exposed = next((t for t in document.tests if document.line_of(t.end) >= line), None)
     exposed = exposed or document.tests[0]
-    name = "test" if document.source(exposed).startswith("test") else "it"
+    name = document.declarer_of(exposed)
 
     def having(*bodies: str) -> dict[str, str]:
         added = ", ".join(
@@ -178,7 +169,7 @@ def _in_javascript(bench: Bench, path: str, document: Document, signed: str) -> 
         }
 
     if bench.pointer.kind == "console-errors":
-        logging = f'console.error("{MARKER[:3]}" + "{MARKER[3:]}");'
+        logging = f"console.error({SPLIT_MARKER});"
         guard = f"console.error = () => {{ {_THROW} }};"
         return _Trial(having(""), having(logging), having(guard + logging), f"{MARKER}|console")
     if bench.pointer.kind == "unhandled-requests":

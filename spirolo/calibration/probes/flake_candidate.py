@@ -7,13 +7,18 @@ one process, without retries, and must not set `PYTHONHASHSEED` unless the proje
 from __future__ import annotations
 
 import re
-import shlex
 from collections.abc import Callable, Iterable
 
 from spirolo.calibration.editing.document import CannotEditError, Edit, Piece
 from spirolo.calibration.probes import leaks
-from spirolo.calibration.probes.bench import MARKER, Bench, UnsettledError, Verdict, from_runtime
-from spirolo.calibration.probes.sandbox import Result
+from spirolo.calibration.probes.bench import (
+    MARKER,
+    SPLIT_MARKER,
+    Bench,
+    UnsettledError,
+    Verdict,
+    from_runtime,
+)
 
 # A set of two keeps one order under all of them once in 4096 times.
 _HASH_SEEDS = range(1, 13)
@@ -41,18 +46,16 @@ class _Test:
         self.document = bench.document
         self._setting = bench.alone(bench.test)
         own = bench.piece.statement
-        later = [p for p in bench.test.walk() if p.is_statement and p.start >= own.start]
+        later = [p for p in bench.test.statements() if p.start >= own.start]
         checks = [p for p in later if _CHECK.match(self.document.source(p))]
         for check in [own] if own in checks else checks:
             self._setting += self._marked(check)
 
     def _marked(self, check: Piece) -> list[Edit]:
-        # In two parts, so that no quoted line of code shows the marker.
-        marker = f'"{MARKER[:3]}" + "{MARKER[3:]}"'
         if not self.document.is_python:
-            return _around(check, "try { ", f" }} catch {{ throw new Error({marker}); }}")
+            return check.wrapped("try { ", f" }} catch {{ throw new Error({SPLIT_MARKER}); }}")
         indent = self.document.indent_at(check.start)
-        return _around(check, "try: ", f"\n{indent}except AssertionError: assert 0, {marker}")
+        return check.wrapped("try: ", f"\n{indent}except AssertionError: assert 0, {SPLIT_MARKER}")
 
     def pieces(self, pattern: str) -> list[Piece]:
         """The innermost of those in the test whose whole text matches."""
@@ -61,33 +64,24 @@ class _Test:
         return [p for p in found if not any(i in found for i in p.walk() if i is not p)]
 
     def calls(self, callee: str) -> list[Piece]:
-        calls = (p for p in self.document.body_of(self.bench.test).walk() if p.role == "call")
-        return [c for c in calls if re.fullmatch(callee, self.document.source(c.children[0]))]
-
-    def run(self, edits: Iterable[Edit] = (), prefix: str = "") -> Result:
-        path = self.bench.pointer.path
-        command = prefix + self.bench.command.replace("{file}", shlex.quote(path))
-        return self.bench.execute(command, {path: self.document.edited([*self._setting, *edits])})
+        calls = self.document.body_of(self.bench.test).every("call")
+        return [c for c in calls if re.fullmatch(callee, self.document.callee_of(c))]
 
     def passes(self, edits: Iterable[Edit] = (), prefix: str = "") -> bool:
-        result = self.run(edits, prefix)
+        result = self.bench.run([*self._setting, *edits], prefix)
         if not result.is_green and MARKER not in result.output:
             raise UnsettledError("inconclusive", "the test failed, but not at the check")
         return result.is_green
 
     def need_green(self) -> None:
-        if not self.run().is_green:
-            raise UnsettledError("not-run", "the test is not green with the others switched off")
+        self.bench.need_green(self._setting)
 
     def unmoved(self, outcomes: set[bool], varied: str) -> Verdict:
         """Green under every variation refutes, provided that the test runs at all."""
-        if outcomes != {True} or self.run(self.bench.failing_instead()).is_green:
+        bench = self.bench
+        if outcomes != {True} or bench.run([*self._setting, *bench.failing_instead()]).is_green:
             return Verdict("inconclusive", "the check never passes, or is never reached")
         return Verdict("refuted", f"the check passes whatever the {varied}")
-
-
-def _around(piece: Piece, opening: str, closing: str) -> list[Edit]:
-    return [Edit(piece.start, piece.start, opening), Edit(piece.end, piece.end, closing)]
 
 
 def _until_both(results: Iterable[bool]) -> set[bool]:
@@ -115,7 +109,7 @@ def _directory_order(test: _Test) -> Verdict:
         else:
             sort = "[...all].sort()" + ".reverse()" * is_reversed
             order = f"[(all) => {sort}].map((f) => (v) => v.then ? v.then(f) : f(v))[0]("
-        return [edit for call in listings for edit in _around(call, order, ")")]
+        return [edit for call in listings for edit in call.wrapped(order, ")")]
 
     seen = _until_both(test.passes(ordered(is_reversed)) for is_reversed in (False, True))
     if seen == {True} and len(listings) > 1:
@@ -139,7 +133,7 @@ def _paused(seconds: float, reads_needed: int) -> Callable[[_Test], Verdict]:
             pause = f"Atomics.wait({cell}, 0, 0, {seconds * 1000:.0f})"
             opening, closing = f"[{pause}, ", f", {pause}][1]"
         test.need_green()
-        if test.passes(edit for read in reads for edit in _around(read, opening, closing)):
+        if test.passes(edit for read in reads for edit in read.wrapped(opening, closing)):
             return test.unmoved({True}, "pause between reads of the clock")
         return _CONFIRMED
 

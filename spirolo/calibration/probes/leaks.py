@@ -8,8 +8,15 @@ from __future__ import annotations
 
 import re
 
-from spirolo.calibration.editing.document import CannotEditError, Document, Edit, Piece, need
-from spirolo.calibration.probes.bench import Bench, UnsettledError, Verdict, from_runtime
+from spirolo.calibration.editing.document import (
+    CannotEditError,
+    Document,
+    Edit,
+    Piece,
+    first_of,
+    need,
+)
+from spirolo.calibration.probes.bench import Bench, Verdict, from_runtime
 
 RUNTIME = "flake_runtime.py"
 
@@ -32,13 +39,12 @@ _JAVASCRIPT_WATCH = """globalThis.spiroloWatch = globalThis.spiroloWatch || ((re
 
 def probe(bench: Bench) -> Verdict:
     document, change = bench.document, bench.piece.statement
-    owner = need(bench.piece.around("test") or bench.piece.around("function"), "a test")
+    owner = need(bench.piece.around("test") or bench.piece.around("function"), "test")
     test = owner if owner.role == "test" else _first_test_beside(owner)
     setting = [*bench.alone(test), *_watching(bench, change, document.body_of(owner))]
     told = bench.run([*setting, _heir(document, test, test is owner, is_telling=True)])
     outcomes = set(re.findall(r"state was (left|restored|replaced|unchanged)", told.output))
-    if not bench.run([*setting, _heir(document, test, test is owner, is_telling=False)]).is_green:
-        raise UnsettledError("not-run", "the test is not green with the others switched off")
+    bench.need_green([*setting, _heir(document, test, test is owner, is_telling=False)])
     if outcomes == {"left"}:
         return Verdict("confirmed", "the next test sees the state as the test left it")
     if outcomes == {"restored"}:
@@ -47,8 +53,8 @@ def probe(bench: Bench) -> Verdict:
 
 
 def _first_test_beside(set_up: Piece) -> Piece:
-    members = need(set_up.parent, "a class").children
-    return need(next((each for each in members if each.role == "test"), None), "a test")
+    members = need(set_up.parent, "class").children
+    return first_of((each for each in members if each.role == "test"), "test")
 
 
 def _watching(bench: Bench, change: Piece, body: Piece) -> list[Edit]:
@@ -64,25 +70,23 @@ def _watching(bench: Bench, change: Piece, body: Piece) -> list[Edit]:
     ending = (
         document.before(last, closing)
         if document.source(last).startswith("return")
-        else [Edit(last.end, last.end, f"\n{document.indent_at(last.start)}{closing}")]
+        else [document.after(last, closing)]
     )
-    return [*document.before(change, start), Edit(change.end, change.end, note), *ending]
+    return [*document.before(change, start), change.suffixed(note), *ending]
 
 
 def _heir(document: Document, test: Piece, is_sibling: bool, is_telling: bool) -> Edit:
     """What `setUp` starts is looked at from another class, since it would start it again."""
     if not document.is_python:
-        name = "test" if document.source(test).startswith("test") else "it"
         tell = 'throw new Error("state was " + spiroloWatch.outcome());' * is_telling
-        return Edit(test.end, test.end, f', {name}("added", () => {{ {tell} }})')
+        return test.suffixed(f', {document.declarer_of(test)}("added", () => {{ {tell} }})')
     tell = f"assert {not is_telling}, 'state was ' + {_PYTHON_WATCH}.outcome()"
     if not is_sibling:
         heading = "\nclass ZzzAdded(__import__('unittest').TestCase):\n"
         end = len(document.text)
         return Edit(end, end, f"{heading}    def test_added(self): {tell}\n")
-    indent = document.indent_at(test.start)
-    heading = f"def test_zzz_added({'self' if indent else ''})"
-    return Edit(test.end, test.end, f"\n{indent}{heading}: {tell}")
+    parameters = "self" if document.indent_at(test.start) else ""
+    return document.after(test, f"def test_zzz_added({parameters}): {tell}")
 
 
 def _state(bench: Bench) -> str:
@@ -104,7 +108,7 @@ def _state(bench: Bench) -> str:
 def _patched(bench: Bench) -> str:
     source, is_python = bench.document.source, bench.document.is_python
     target = None
-    for call in (piece for piece in bench.piece.walk() if piece.role == "call"):
+    for call in bench.piece.every("call"):
         callee, *given = call.children
         method = source(callee).rpartition(".")[2].strip()
         if is_python and method == "start":
@@ -114,7 +118,7 @@ def _patched(bench: Bench) -> str:
         elif method == "stubGlobal":
             target = f"globalThis[{source(given[0])}]"
     if target is None:
-        member = need(next((p for p in bench.piece.walk() if p.role == "member"), None), "a target")
+        member = first_of(bench.piece.every("member"), "target")
         if is_python:
             owner, name = map(source, member.children)
             return f"__import__('inspect').getattr_static({owner}, {name!r}, None)"

@@ -12,11 +12,11 @@ from __future__ import annotations
 
 import json
 import re
-from pathlib import Path
 
-from spirolo.calibration.editing.document import Edit, Piece, need
+from spirolo.calibration.editing.document import Edit, Piece, first_of
 from spirolo.calibration.editing.javascript import JavaScriptDocument
-from spirolo.calibration.probes.bench import Bench, UnsettledError, Verdict, from_runtime
+from spirolo.calibration.editing.python import PythonDocument
+from spirolo.calibration.probes.bench import Bench, UnsettledError, Verdict, from_runtime, script
 from spirolo.calibration.probes.checks import is_a_check, mapped
 
 _CONTROL = "spirolo_control"
@@ -56,16 +56,15 @@ def _opening(bench: Bench) -> Piece:
     if bench.pointer.kind == "own-literal" or body.role != "block":
         return body
     lines = bench.pointer.related_lines[:1]
-    calls = (p for p in body.walk() if p.role == "call" and document.line_of(p.start) in lines)
-    return need(next(calls, None), "a call of the mock in the test").statement
+    calls = (p for p in body.every("call") if document.line_of(p.start) in lines)
+    return first_of(calls, "call of the mock in the test").statement
 
 
 def _project_functions(bench: Bench, opening: Piece) -> set[str]:
     output, root = bench.scratch / "watch", bench.checkout.resolve()
     output.write_text("")
     edits = _watching(bench, opening, str(output), str(root / _CONTROL))
-    if not bench.run([*bench.alone(bench.test), *edits]).is_green:
-        raise UnsettledError("not-run", "the test is not green with the others switched off")
+    bench.need_green([*bench.alone(bench.test), *edits])
     rows = (line.partition("\t") for line in output.read_text().splitlines())
     seen = {
         (path.removeprefix(f"{root}/"), name.rpartition(".")[2])
@@ -85,29 +84,24 @@ def _watching(bench: Bench, opening: Piece, output: str, control: str) -> list[E
     document, test = bench.document, bench.test
     body = document.body_of(test)
     settings = f"{json.dumps(output)}, {json.dumps(control)}"
-    if document.is_python:
-        title = document.title_of(test)
-        line = document.text.rfind("\n", 0, title.start) + 1
-        decorator = f"{document.indent_at(title.start)}@{from_runtime('watched')}({settings})\n"
+    if isinstance(document, PythonDocument):
+        decorator = document.decorated(test, f"{from_runtime('watched')}({settings})")
         first = body.children[0] if opening is body else opening
-        return [Edit(line, line, decorator), *document.before(first, "spirolo_watch()")]
+        return [decorator, *document.before(first, "spirolo_watch()")]
     assert isinstance(document, JavaScriptDocument)
-    made = f"const spirolo = ({Path(__file__).with_name('watch.js').read_text()})({settings});"
+    made = f"const spirolo = ({script('watch.js')})({settings});"
     start, end = "spirolo.start();", "} finally { spirolo.end(); }"
     if opening is body:
-        return document.around(body, f"{made} {start} try {{", end)
-    return [*document.around(body, f"{made} try {{", end), *document.before(opening, start)]
+        return document.enclosed(body, f"{made} {start} try {{", end)
+    return [*document.enclosed(body, f"{made} try {{", end), *document.before(opening, start)]
 
 
 def _callees(bench: Bench, opening: Piece) -> set[str]:
     """A call inside another may only build its argument, unless that other is a check."""
-    calls = [
-        piece
-        for piece in bench.test.walk()
-        if piece.role == "call" and piece.start >= opening.start and not is_a_check(bench, piece)
-    ]
+    later = (call for call in bench.test.every("call") if call.start >= opening.start)
+    calls = [call for call in later if not is_a_check(bench, call)]
     return {
-        bench.document.source(call.children[0]).rpartition(".")[2]
+        bench.document.callee_of(call).rpartition(".")[2]
         for call in calls
         if not any(outer in calls for outer in call.outward() if outer is not call)
     }
@@ -132,7 +126,7 @@ def _wrong_values(bench: Bench) -> list[Edit]:
 def _outside_names(bench: Bench) -> set[str]:
     """Imports, parameters, and the objects that the test builds from a class."""
     document, test = bench.document, bench.test
-    statements = [*document.root.children, *(p for p in test.walk() if p.is_statement)]
+    statements = [*document.root.children, *test.statements()]
     imports = [s for s in statements if _IMPORTS.match(document.source(s))]
     declared = [piece for statement in imports for piece in statement.walk()]
     names = set(re.findall(r"\w+", " ".join(document.source(p) for p in declared)))

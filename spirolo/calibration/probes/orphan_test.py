@@ -11,13 +11,9 @@ from __future__ import annotations
 
 import os
 import re
+from itertools import groupby
 
-from spirolo.calibration.editing.document import (
-    CannotEditError,
-    Edit,
-    Piece,
-    open_document,
-)
+from spirolo.calibration.editing.document import CannotEditError, Edit, Piece, open_document
 from spirolo.calibration.probes.bench import MARKER, Bench, Verdict
 
 _WHOLE_FILE = ("unselected-file", "undiscovered-folder", "unquoted-globstar")
@@ -45,7 +41,7 @@ def _of_test(bench: Bench) -> Verdict:
     if _shows(probed.output):
         return Verdict("refuted", "the test ran, and failed")
     # With no other test that runs, the control shows at least that the command loads the file.
-    controls = filter(None, (others, document.at_start(document.root, bench.failure)))
+    controls = filter(None, (others, bench.failing_on_load()))
     if not any(_shows(bench.run(control).output) for control in controls):
         return Verdict("not-run", "the command did not load the file")
     # pytest and Jest fail a file in which they find no test.
@@ -59,15 +55,14 @@ def _of_test(bench: Bench) -> Verdict:
 def _lost(bench: Bench) -> list[Piece]:
     """The test or function at the finding, or all those of the class, suite or call there."""
     document = bench.document
-    there = [p for p in document.root.walk() if p.is_statement and p.start <= bench.start < p.end]
+    statements = document.root.statements()
+    there = [p for p in statements if p.start <= bench.start < p.end]
     if not there:  # The finding is a whole line, from its margin.
-        there = [p for p in document.root.walk() if p.is_statement and p.start >= bench.start][:1]
+        there = [p for p in statements if p.start >= bench.start][:1]
     for piece in reversed(there):
         if document.is_python and piece.role in ("test", "function"):
             return [piece]
-        inner = list(piece.walk())
-        tests = [p for p in inner if p.role == "test"]
-        if found := tests or [p for p in inner if p.role == "function"]:
+        if found := piece.every("test") or piece.every("function"):
             return found
     raise CannotEditError("the probe found no test")
 
@@ -90,7 +85,7 @@ def _of_file(bench: Bench) -> Verdict:
     document = bench.document
     # A file that loads may still give the runner no test.
     failing = [edit for test in document.tests for edit in bench.failing_first(test)]
-    if _shows(bench.run(document.at_start(document.root, bench.failure)).output):
+    if _shows(bench.run(bench.failing_on_load()).output):
         if _shows(bench.run(failing).output):
             return Verdict("refuted", "the file's tests ran, and failed")
         return Verdict("inconclusive", "the command loads the file")
@@ -107,10 +102,8 @@ def _of_file(bench: Bench) -> Verdict:
 def _neighbours(bench: Bench) -> list[str]:
     """The nearest test files, a few from each folder."""
     path, found = bench.pointer.path, []
-    for folder, inner, names in os.walk(bench.checkout):
-        inner[:] = [name for name in inner if name != "node_modules" and name[0] != "."]
-        alike = (name for name in names if name.endswith(".py") == path.endswith(".py"))
-        tests = sorted(filter(_TEST_FILE.search, alike))[:3]
-        found += [os.path.relpath(f"{folder}/{name}", bench.checkout) for name in tests]
+    for _, files in groupby(bench.paths(r"node_modules|\..*"), os.path.dirname):
+        alike = (file for file in files if file.endswith(".py") == path.endswith(".py"))
+        found += [file for file in alike if _TEST_FILE.search(os.path.basename(file))][:3]
     others = sorted(set(found) - {path})
     return sorted(others, key=lambda p: -len(os.path.commonpath([p, path])))[:_NEIGHBOURS]

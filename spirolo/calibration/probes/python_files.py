@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 import re
-from pathlib import Path
+
+from spirolo.calibration.probes.bench import Bench
 
 _TEST_FILE = re.compile(r"(^|/)(test_?\w*|\w+_test)\.py$")
-_NOT_ITS_OWN = frozenset({"node_modules", "site-packages", "__pycache__"})
+_NOT_ITS_OWN = r"node_modules|site-packages|__pycache__|\..*"
 
 
-def is_test_file(path: str) -> bool:
+def _is_test_file(path: str) -> bool:
     return _TEST_FILE.search(path) is not None
 
 
@@ -19,15 +19,12 @@ def is_conftest(path: str) -> bool:
     return posixpath.basename(path) == "conftest.py"
 
 
-def texts_in(checkout: Path) -> dict[str, str]:
-    texts = {}
-    for folder, inner, names in os.walk(checkout):
-        inner[:] = [name for name in inner if name not in _NOT_ITS_OWN and name[0] != "."]
-        for file in (Path(folder, name) for name in names if name.endswith(".py")):
-            if file.is_file():
-                path = file.relative_to(checkout).as_posix()
-                texts[path] = file.read_text(encoding="utf-8", errors="replace")
-    return dict(sorted(texts.items()))
+def texts_in(bench: Bench) -> dict[str, str]:
+    return {
+        path: file.read_text(encoding="utf-8", errors="replace")
+        for path in sorted(bench.paths(_NOT_ITS_OWN))
+        if path.endswith(".py") and (file := bench.checkout / path).is_file()
+    }
 
 
 def scope_of(path: str, texts: dict[str, str]) -> list[str]:
@@ -54,7 +51,7 @@ def scope_of(path: str, texts: dict[str, str]) -> list[str]:
             and importing.search(text)
         ]
     folders = {holder.removesuffix("conftest.py") for holder in holders if is_conftest(holder)}
-    every = {*folders, *filter(is_test_file, holders)}
+    every = {*folders, *filter(_is_test_file, holders)}
     if not every:  # A plugin that an option loads, or a test file of an unusual name.
         return [path] if "def test" in texts[path] else [""]
     return sorted(p for p in every if not p.startswith(tuple(folders - {p})))
@@ -62,4 +59,4 @@ def scope_of(path: str, texts: dict[str, str]) -> list[str]:
 
 def tests_in(scope: list[str], texts: dict[str, str]) -> list[str]:
     within = (path for path in texts if path.startswith(tuple(scope)))
-    return [path for path in within if is_test_file(path) or path in scope]
+    return [path for path in within if _is_test_file(path) or path in scope]

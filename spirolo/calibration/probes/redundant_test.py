@@ -5,7 +5,7 @@ The longer test stays whole, so that whatever in its rest acts on its opening st
 
 from __future__ import annotations
 
-from spirolo.calibration.editing.document import Document, Edit, Piece
+from spirolo.calibration.editing.document import Document, Piece
 from spirolo.calibration.probes.bench import Bench, Verdict
 from spirolo.calibration.probes.traces import Subject, compare, related_tests
 
@@ -38,4 +38,4 @@ def _traced_for(count: int, document: Document, test: Piece) -> Subject:
     if not last.is_statement:
         return Subject(test, [])
     stop = "__import__('sys').settrace(None)" if document.is_python else ";spirolo.end();"
-    return Subject(test, [Edit(last.end, last.end, f"\n{document.indent_at(last.start)}{stop}")])
+    return Subject(test, [document.after(last, stop)])

@@ -46,7 +46,7 @@ class _Store:
         self.head, end = (head[0], head.end()) if head else ("", 0)
         self.spoilt = f"{text[:end]}  {MARKER}\n{text[end:]}"
 
-    def of(self, test_file: str) -> str:
+    def path_for(self, test_file: str) -> str:
         name = posixpath.basename(test_file)
         name = f"{name.removesuffix('.py')}.ambr" if self.is_python else f"{name}.snap"
         return self.home + _FOLDER + name
@@ -67,14 +67,16 @@ class _Store:
     def updated(self, files: Mapping[str, str], target: str, live_in: str) -> str | None:
         """What is left of the store. The test file `live_in` holds the control."""
         bench = self.bench
-        copies = {bench.scratch / "store": self.path, bench.scratch / "live": self.of(live_in)}
+        copies = {
+            bench.scratch / "store": self.path,
+            bench.scratch / "live": self.path_for(live_in),
+        }
         option = "--snapshot-update" if self.is_python else "-u"
-        arguments = shlex.join([target, option])
         keeping = "".join(
             f"rm -f {to}; cp {path} {to} 2>/dev/null; "
             for to, path in (map(shlex.quote, map(str, pair)) for pair in copies.items())
         )
-        command = f"({bench.command.replace('{file}', arguments)}); code=$?; {keeping}exit $code"
+        command = f"({bench.command_for(target, option)}); code=$?; {keeping}exit $code"
         if not bench.execute(command, {self.path: self.spoilt, **files}).is_green:
             raise UnsettledError("not-run", "the tests are not green while they update snapshots")
         left, live = (c.read_text(errors="replace") if c.exists() else None for c in copies)

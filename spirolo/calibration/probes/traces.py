@@ -8,14 +8,13 @@ from __future__ import annotations
 import json
 import re
 import tempfile
-from pathlib import Path
 from typing import NamedTuple
 
-from spirolo.calibration.editing.document import Edit, Piece, need
+from spirolo.calibration.editing.document import Edit, Piece, first_of
 from spirolo.calibration.editing.javascript import JavaScriptDocument
-from spirolo.calibration.probes.bench import Bench, UnsettledError, Verdict, from_runtime
+from spirolo.calibration.editing.python import PythonDocument
+from spirolo.calibration.probes.bench import Bench, UnsettledError, Verdict, from_runtime, script
 
-_HERE = Path(__file__).parent
 _NOT_TO_WRAP = re.compile(r"(require|import|\w+\.(do)?[mM]ock|\w+\.hoisted)$|Snapshot$")
 # Temporary paths hold the test's name, and addresses and clocks differ from run to run.
 _NOISE = re.compile(
@@ -54,7 +53,7 @@ def compare(bench: Bench, copy: Subject, original: Subject, others: list[Subject
 
 def _names(bench: Bench, *tests: Piece) -> re.Pattern[str]:
     """Left out of every trace alike, since one test's name may be part of what both pass on."""
-    titles = {bench.document.source(bench.document.title_of(test)).strip("'\"`") for test in tests}
+    titles = {bench.document.name_of(test) for test in tests}
     names = {t[:size] for t in titles if t.startswith("test") for size in (None, _NAME_IN_A_FOLDER)}
     choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
     return re.compile(rf"({choices})(\[[^\]]*\])?" if names else "")
@@ -69,13 +68,9 @@ def _differ(first: list[set[str]], second: list[set[str]]) -> bool:
 def related_tests(bench: Bench) -> tuple[Subject, Subject, list[Subject]]:
     """The finding's test, the one at its related line, and the others from near to far."""
     document, copy = bench.document, bench.test
-    tests = document.tests
-    on_line = (
-        t
-        for t in tests
-        if document.line_of(document.title_of(t).start) in bench.pointer.related_lines
-    )
-    original = need(next(on_line, None), "test at the related line")
+    tests, lines = document.tests, bench.pointer.related_lines
+    on_line = (t for t in tests if document.line_of(document.title_of(t).start) in lines)
+    original = first_of(on_line, "test at the related line")
     others = sorted(
         (t for t in tests if t not in (copy, original)), key=lambda t: abs(t.start - copy.start)
     )
@@ -99,28 +94,20 @@ def _trace(bench: Bench, subject: Subject, names: re.Pattern[str]) -> set[str]:
 
 def _tracing(bench: Bench, test: Piece, output: str) -> list[Edit]:
     document = bench.document
-    if not isinstance(document, JavaScriptDocument):
-        title = document.title_of(test)
-        line = document.text.rfind("\n", 0, title.start) + 1
-        traced = f"{from_runtime('traced')}({output!r})"
-        return [Edit(line, line, f"{document.indent_at(title.start)}@{traced}\n")]
+    if isinstance(document, PythonDocument):
+        return [document.decorated(test, f"{from_runtime('traced')}({output!r})")]
+    assert isinstance(document, JavaScriptDocument)
     body = document.body_of(test)
     settings = f"{json.dumps(output)}, {json.dumps(bench.pointer.path)}"
-    start = f"({(_HERE / 'trace.js').read_text()})({settings})"
-    edits = document.around(
+    start = f"({script('trace.js')})({settings})"
+    edits = document.enclosed(
         body, f"const spirolo = {start}; try {{", "} finally { spirolo.end(); }"
     )
-    for call in (piece for piece in body.walk() if piece.role == "call"):
+    for call in body.every("call"):
         callee, *arguments = call.children
         for argument in () if _NOT_TO_WRAP.search(document.source(callee)) else arguments:
             is_tag = argument.start == callee.end
-            if (
-                argument.role != "function"
-                and not is_tag
-                and not document.source(argument).startswith("...")
-            ):
-                edits += [
-                    Edit(argument.start, argument.start, "spirolo.note("),
-                    Edit(argument.end, argument.end, ")"),
-                ]
+            is_spread = document.source(argument).startswith("...")
+            if not (argument.role == "function" or is_tag or is_spread):
+                edits += argument.wrapped("spirolo.note(", ")")
     return edits

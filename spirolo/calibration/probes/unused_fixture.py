@@ -37,7 +37,7 @@ class _Fixture(NamedTuple):
 def probe(bench: Bench) -> Verdict:
     path, document = bench.pointer.path, bench.document
     function = need(bench.piece.around("function"), "fixture at the finding")
-    texts = python_files.texts_in(bench.checkout)
+    texts = python_files.texts_in(bench)
     scope = python_files.scope_of(path, texts)
     tests = {test: texts[test] for test in python_files.tests_in(scope, texts)}
     shared = [
@@ -74,9 +74,8 @@ def _fixtures(text: str) -> Iterator[_Fixture]:
 
 
 def _name_of(document: Document, function: Piece) -> str:
-    own = document.source(document.title_of(function))
     code = document.indent_at(function.start) + document.source(function)
-    return next((fixture.name for fixture in _fixtures(code)), own)
+    return next((fixture.name for fixture in _fixtures(code)), document.name_of(function))
 
 
 def _failing(document: Document, function: Piece) -> Edit:
@@ -133,20 +132,16 @@ def _control_is_met(bench: Bench, function: Piece, planned: dict[str, set[str]])
     document, path = bench.document, bench.pointer.path
     siblings = {
         piece: _name_of(document, piece)
-        for piece in document.root.walk()
-        if piece.role == "function"
-        and piece is not function
-        and re.match(r"@[\w.]*fixture\b", document.source(piece))
+        for piece in document.root.every("function")
+        if piece is not function and re.match(r"@[\w.]*fixture\b", document.source(piece))
     }
     users = [test for test, used in planned.items() if not used.isdisjoint(siblings.values())]
     alike = document.edited(_failing(document, sibling) for sibling in siblings)
     added = f"\n@__import__('pytest').fixture(autouse=True)\ndef spirolo_used({_MISSING}): pass\n"
     controls = ((alike, users), (document.text + added, list(planned)))
-    return any(
-        _MET
-        in bench.run_files(
-            {path: text}, *files[:_FILES_A_FIXTURE], "--setup-plan", *_OPTIONS
-        ).output
+    plans = (
+        bench.run_files({path: text}, *files[:_FILES_A_FIXTURE], "--setup-plan", *_OPTIONS)
         for text, files in controls
         if files
     )
+    return any(_MET in plan.output for plan in plans)

@@ -12,11 +12,17 @@ import json
 import posixpath
 import re
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
-from spirolo.calibration.editing.document import CannotEditError, Edit, Piece, need
+from spirolo.calibration.editing.document import CannotEditError, Edit, Piece, first_of, need
 from spirolo.calibration.probes import python_files
-from spirolo.calibration.probes.bench import MARKER, Bench, UnsettledError, Verdict, from_runtime
+from spirolo.calibration.probes.bench import (
+    MARKER,
+    Bench,
+    UnsettledError,
+    Verdict,
+    from_runtime,
+    script,
+)
 
 _MODULE_MOCK = re.compile(r"(jest|vi)\.(mock|doMock|unstable_mockModule)")
 _ASSIGNED = re.compile(r"(?:(?:const|let|var) )?((?:self\.|cls\.)?[\w$]+)(?::.*)?\s*=\s*", re.S)
@@ -38,20 +44,19 @@ class _Trial:
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
         self.document = bench.document
-        self.call = need(next((p for p in bench.piece.walk() if p.role == "call"), None), "call")
+        self.call = first_of(bench.piece.every("call"), "call")
         self.log = bench.scratch / "uses"
 
     def tool(self, name: str, *, springs: bool = False) -> str:
         """Code that gives this function of the tripwires."""
         if self.document.is_python:
             return f"{from_runtime(name, 'tripwires.py')}({str(self.log)!r}, {springs})"
-        code = Path(__file__).with_name("tripwires.js").read_text(encoding="utf-8")
+        code = script("tripwires.js")
         # It starts with a name, so that it cannot continue a line that has no semicolon.
         return f"Object({code})({json.dumps(str(self.log))}, {json.dumps(springs)}).{name}"
 
     def wrapped(self, piece: Piece, name: str, *, springs: bool = False) -> list[Edit]:
-        opening = f"{self.tool(name, springs=springs)}("
-        return [Edit(piece.start, piece.start, opening), Edit(piece.end, piece.end, ")")]
+        return piece.wrapped(f"{self.tool(name, springs=springs)}(", ")")
 
     def run(self, edits: list[Edit], targets: list[str]) -> tuple[bool, set[str]]:
         self.log.write_text("")
@@ -84,10 +89,10 @@ class _Trial:
         path = self.bench.pointer.path
         if not python_files.is_conftest(path):
             return [path]
-        texts = python_files.texts_in(self.bench.checkout)
+        texts = python_files.texts_in(self.bench)
         tests = python_files.tests_in(python_files.scope_of(path, texts), texts)
         fixture = need(self.call.around("function"), "fixture around the mock")
-        name = self.document.source(self.document.title_of(fixture))
+        name = self.document.name_of(fixture)
         return ([test for test in tests if name in texts[test]] or tests)[:_MOST_FILES]
 
 
@@ -161,14 +166,14 @@ def _watched_reads(trial: _Trial, name: str, scope: Piece) -> Iterator[Edit]:
         if is_attribute != ("." in name):
             continue
         if is_attribute:
-            yield Edit(piece.start, piece.start, "spirolo_")
+            yield piece.prefixed("spirolo_")
         mention = parent if is_attribute else piece
         if not _is_read(trial, mention):
             continue
         if piece.role == "name":
             yield from trial.wrapped(mention, "read")
         elif not text[piece.end :].lstrip().startswith((":", "(", "?")):  # As in `{ name }`.
-            yield Edit(piece.end, piece.end, f": {trial.tool('read')}({word})")
+            yield piece.suffixed(f": {trial.tool('read')}({word})")
 
 
 def _is_read(trial: _Trial, mention: Piece) -> bool:
@@ -190,18 +195,14 @@ def _module_mock(trial: _Trial) -> Verdict:
     specifier = _specifier(trial, call)
     if trial.bench.pointer.kind == "missing-module" and _names_a_file(trial.bench, specifier):
         return Verdict("refuted", "the path names a file")
-    calls = (piece for piece in document.root.walk() if piece.role == "call")
-    mocks = [
-        c
-        for c in calls
-        if c.children[1:] and _MODULE_MOCK.fullmatch(document.source(c.children[0]))
-    ]
+    calls = (each for each in document.root.every("call") if each.children[1:])
+    mocks = [each for each in calls if _MODULE_MOCK.fullmatch(document.callee_of(each))]
     own = [_throwing(trial, mock) for mock in mocks if _specifier(trial, mock) == specifier]
     if not own:
         raise CannotEditError("the probe found no module mock")
     is_required = document.source(call).startswith(("jest.mock", "jest.doMock"))
     load = f"\n;{'require' if is_required else 'await import'}({json.dumps(specifier)});"
-    loading = [*own, Edit(call.statement.end, call.statement.end, load)]
+    loading = [*own, call.statement.suffixed(load)]
     return trial.judge(own, [loading, [_throwing(trial, mock) for mock in mocks]], is_set=True)
 
 
@@ -224,4 +225,4 @@ def _throwing(trial: _Trial, mock: Piece) -> Edit:
         f"throw new Error({json.dumps(MARKER)}); }}"
     )
     _, path, *rest = mock.children
-    return rest[0].replaced(factory) if rest else Edit(path.end, path.end, f", {factory}")
+    return rest[0].replaced(factory) if rest else path.suffixed(f", {factory}")

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from spirolo.calibration.editing.document import CannotEditError, Edit, Piece, need
+from spirolo.calibration.editing.document import CannotEditError, Edit, Piece, first_of, need
 from spirolo.calibration.probes.bench import Bench, Verdict, from_runtime
 from spirolo.calibration.probes.checks import arguments_of, mapped, operands_of
 
@@ -68,7 +68,7 @@ def _return_false(bench: Bench) -> list[Edit]:
         return edits
     last = body.children[-1]
     separator = f"\n{document.indent_at(body.children[0].start)}" if document.is_python else ";\n"
-    return [*edits, Edit(last.end, last.end, f"{separator}return {wrong}")]
+    return [*edits, last.suffixed(f"{separator}return {wrong}")]
 
 
 def _is_return(bench: Bench, piece: Piece) -> bool:
@@ -154,7 +154,7 @@ def _falsified(bench: Bench, condition: Piece, kept: list[Piece]) -> list[Edit]:
 
 
 def _falsify_the_other_operands(bench: Bench) -> list[Edit]:
-    condition = need(bench.piece.parent, "a condition")
+    condition = need(bench.piece.parent, "condition")
     while condition.parent and condition.parent.role == condition.role:
         condition = condition.parent
     # In an `and`, a value without the literal is already a wrong one.
@@ -167,7 +167,7 @@ def _take_the_worst_values(bench: Bench) -> list[Edit]:
     operands = [operand for operand in operands_of(bench, piece) if operand.role != "literal"]
     counts = [operand for operand in operands if _is_a_count(bench, operand)]
     if piece.role != "or":
-        subject = need(next(iter(counts or operands), None), "a subject")
+        subject = first_of(counts or operands, "subject")
         return [_instead(bench, subject, "0" if counts else "-1")]
     if not counts:
         empty = "str()" if bench.document.is_python else '""'  # Python warns of `"" is None`.
@@ -206,14 +206,9 @@ def _replace_the_value(bench: Bench) -> list[Edit]:
 def _disorder(bench: Bench) -> list[Edit]:
     document = bench.document
     scope = bench.piece.around("test") or document.root
-    sorts = [
-        p
-        for p in scope.walk()
-        if p.role == "member"
-        and p.start < bench.piece.end
-        and document.source(p.children[-1]) in ("sort", "reverse")
-    ]
-    items = need(next(reversed(sorts), None), "a sort").children[0]
+    earlier = (member for member in scope.every("member") if member.start < bench.piece.end)
+    sorts = [p for p in earlier if document.source(p.children[-1]) in ("sort", "reverse")]
+    items = first_of(reversed(sorts), "sort").children[0]
     if document.is_python:
         # No items, since a sort key may fail on wrong ones.
         emptied = f"lambda v: [] if isinstance(v, list) else {from_runtime('spoil')}(v)"
@@ -223,7 +218,7 @@ def _disorder(bench: Bench) -> list[Edit]:
 
 def _replace_the_first_argument(bench: Bench) -> list[Edit]:
     """The finding is on the second."""
-    holder = need(bench.piece.parent, "a check")
+    holder = need(bench.piece.parent, "check")
     subject = holder.children[holder.children.index(bench.piece) - 1]
     wants_false = re.match(r"[\w.]*(False|[nN]otOk|failIf)", bench.document.source(holder))
     return [_instead(bench, subject, '""' if wants_false else _WRONG)]
@@ -245,11 +240,8 @@ def _unfinished(bench: Bench) -> list[Edit]:
     if _HAS_EARLIER_MATCHER.search(matchers):
         raise CannotEditError("an earlier matcher of the chain would reject any wrong value")
     if re.search(r"\.\s*(resolves|rejects)\b", matchers):
-        return [
-            _instead(
-                bench, subjects[0], _REJECTED if "resolves" in matchers else "Promise.resolve()"
-            )
-        ]
+        promise = _REJECTED if "resolves" in matchers else "Promise.resolve()"
+        return [_instead(bench, subjects[0], promise)]
     return [_false(bench, subjects[0])]
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import re
 
-from spirolo.calibration.editing.document import CannotEditError, Edit, Piece, need
+from spirolo.calibration.editing.document import CannotEditError, Edit, Piece, first_of
 from spirolo.calibration.probes.bench import MARKER, Bench, UnsettledError, Verdict, from_runtime
 from spirolo.calibration.probes.checks import arguments_of, checks_in, mapped, operands_of
 
@@ -46,7 +46,7 @@ def _exists_only(bench: Bench) -> Verdict:
     wrong = _WRONG_IN_PYTHON if is_python else _WRONG_IN_JAVASCRIPT
     subjects = [s for check in checks_in(bench, bench.test) for s in _checked(bench, check)]
     results = list(dict.fromkeys(_made_at(bench, subject) for subject in subjects))
-    first = need(next(iter(results), None), "a checked value")
+    first = first_of(results, "checked value")
     repaired = (
         f"lambda v: ({wrong})(v) == v or exec({bench.failure!r})"
         if is_python
@@ -85,13 +85,9 @@ def _made_at(bench: Bench, subject: Piece) -> Piece:
 
 
 def _any_exception(bench: Bench) -> Verdict:
-    document = bench.document
-    checks = [
-        piece
-        for piece in bench.test.walk()
-        if piece.role == "call" and _RAISES.fullmatch(document.source(piece.children[0]))
-    ]
-    first = need(next(iter(checks), None), "a check for an error")
+    calls = bench.test.every("call")
+    checks = [call for call in calls if _RAISES.fullmatch(bench.document.callee_of(call))]
+    first = first_of(checks, "check for an error")
     crashes = [_crash_under(bench, check) for check in checks]
     repaired = first.children[1].replaced("type('IntendedError', (Exception,), {})")
     return bench.stays_green([crashes], [*crashes, repaired])
@@ -112,7 +108,7 @@ def _crash_under(bench: Bench, check: Piece) -> Edit:
 def _any_throw(bench: Bench) -> Verdict:
     source = bench.document.source
     checks = [_call_of(bench, c) for c in checks_in(bench, bench.test) if _THROWS.search(source(c))]
-    first = need(next(iter(checks), None), "a check for an error")
+    first = first_of(checks, "check for an error")
     acts = [act for check in checks for act in arguments_of(bench, check)[:1]]
     crashes = [mapped(bench, act, _CRASHING) for act in acts]
     if first.role != "call" or not acts:
@@ -143,7 +139,7 @@ def _closing_constant(bench: Bench) -> Verdict:
 
 
 def _called_names(bench: Bench, scope: Piece) -> list[str]:
-    callees = (bench.document.source(p.children[0]) for p in scope.walk() if p.role == "call")
+    callees = map(bench.document.callee_of, scope.every("call"))
     return sorted({name for c in callees if (name := c.removeprefix("self.")).isidentifier()})
 
 
@@ -151,9 +147,7 @@ def _functions(bench: Bench, name: str) -> list[Piece]:
     """Those that the file defines under this name."""
     defining = re.compile(rf"(async )?(def|function) {name}\b|(const|let) {name} = (async )?[(f]")
     text = bench.document.text
-    return [
-        p for p in bench.document.root.walk() if p.is_statement and defining.match(text, p.start)
-    ]
+    return [p for p in bench.document.root.statements() if defining.match(text, p.start)]
 
 
 def _is_test_code(bench: Bench, name: str) -> bool:

@@ -1,14 +1,15 @@
 """The probes of dead-assertion, on shapes where a careless edit would give the wrong verdict."""
 
 import pytest
-from test_probes import (
-    JAVASCRIPT_HEAD,
+from probing import (
     RAISES,
     assert_tells_apart,
+    in_javascript,
     in_python,
-    outcome,
+    needs_node,
 )
-from test_probes import pytestmark as pytestmark
+
+pytestmark = needs_node
 
 RULE = "dead-assertion"
 HANDLER = "except ValueError as error:\n    «assert str(error) == '1'»"
@@ -94,11 +95,6 @@ JAVASCRIPT = {
 }
 
 
-def in_javascript(folder, kind, body, related=None):
-    marked = f'{JAVASCRIPT_HEAD}test("it", async () => {{\n{body}\n}});\n'
-    return outcome(folder, RULE, kind, "shop.test.js", marked, "node {file}", related)
-
-
 @pytest.mark.parametrize(("kind", "true", "false"), PYTHON.values(), ids=PYTHON)
 def test_python_probe(tmp_path, kind, true, false):
     assert_tells_apart(lambda body: in_python(tmp_path, RULE, kind, body), true, false)
@@ -106,14 +102,14 @@ def test_python_probe(tmp_path, kind, true, false):
 
 @pytest.mark.parametrize(("kind", "true", "false"), JAVASCRIPT.values(), ids=JAVASCRIPT)
 def test_javascript_probe(tmp_path, kind, true, false):
-    assert_tells_apart(lambda body: in_javascript(tmp_path, kind, body), true, false)
+    assert_tells_apart(lambda body: in_javascript(tmp_path, RULE, kind, body), true, false)
 
 
 def test_a_check_of_any_library_fails_its_callback(tmp_path):
     chain = "later().then((n) => { «expect2(n)»; });"
     head = "const expect2 = (n) => assert.ok(n);\n"
     assert_tells_apart(
-        lambda body: in_javascript(tmp_path, "dropped-promise", body, related="later()"),
+        lambda body: in_javascript(tmp_path, RULE, "dropped-promise", body, related="later()"),
         head + chain,
         f"{head}await {chain}",
     )
@@ -123,5 +119,5 @@ def test_a_slow_run_does_not_refute_a_dropped_promise(tmp_path):
     body = (
         "«assert.rejects(async () => refuse(1))»;\nawait new Promise((r) => setTimeout(r, 1200));"
     )
-    found, log = in_javascript(tmp_path, "dropped-promise", body)
+    found, log = in_javascript(tmp_path, RULE, "dropped-promise", body)
     assert found == "inconclusive", log

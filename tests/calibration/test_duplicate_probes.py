@@ -1,8 +1,9 @@
 """The probes of duplicate-test and dead-skip, where noise could give the wrong verdict."""
 
 import pytest
-from test_probes import PYTEST, PYTHON_HEAD, outcome
-from test_probes import pytestmark as pytestmark
+from probing import PYTEST, PYTHON_HEAD, needs_node, outcome
+
+pytestmark = needs_node
 
 HEAD = f"import os, time, uuid\nimport pytest\n{PYTHON_HEAD}"
 SIBLING = "def test_c():\n    assert Table(1).sort()\n"

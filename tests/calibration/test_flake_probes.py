@@ -1,20 +1,20 @@
 """The probes of flake-candidate and fail-closed-setup, under real runners."""
 
 import pytest
-import test_probes
-from test_probes import (
+from probing import (
     JAVASCRIPT_HEAD,
     PYTEST,
     UNITTEST,
     in_javascript,
     in_python,
+    needs_node,
     outcome,
 )
 
 from spirolo.calibration.entries import Pointer
 from spirolo.calibration.probes.run import probe
 
-pytestmark = test_probes.pytestmark
+pytestmark = needs_node
 
 RULE = "flake-candidate"
 IMPORTS = "import os, random, time, tempfile\nfrom unittest.mock import patch\n"

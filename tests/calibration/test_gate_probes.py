@@ -1,18 +1,15 @@
 """The probe of gate-truth confirms a true finding and refutes a false one, with real shells."""
 
 import json
-import os
 import textwrap
 
 import pytest
-from test_probes import has_namespaces
+from probing import needs_namespaces
 
 from spirolo.calibration.entries import Pointer
 from spirolo.calibration.probes.run import probe
 
-pytestmark = pytest.mark.skipif(
-    not os.environ.get("CI") and not has_namespaces, reason="probes need Linux namespaces"
-)
+pytestmark = needs_namespaces
 
 WORKFLOW = ".github/workflows/ci.yml"
 HEAD = "on: push\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - run: |\n"

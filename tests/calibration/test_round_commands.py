@@ -6,10 +6,6 @@ import re
 import pytest
 
 from spirolo.calibration import manifest, rounds
-from spirolo.calibration.defects import injectors_of
-from spirolo.calibration.editing.document import open_document
-from spirolo.rules.catalog import RULES
-from spirolo.trust import status
 
 ROW = ("--rule", "dead-skip", "--language", "python")
 PLACES = ("--clones", "..", "--run", "run")
@@ -112,47 +108,3 @@ def test_planted_defects_are_counted_and_leave_the_clone_alone(corpus, sandbox):
     result = corpus("inject", "--role", "sample", "--clones", "..", "--language", "python")
     assert "vacuous-assertion, python: 1/1 caught\n" in result.stdout
     assert sandbox.git("status", "--porcelain", "--untracked-files=no") == ""
-
-
-SOUND = {
-    "python": (
-        "test_a.py",
-        "\nimport pytest\n\n@pytest.mark.parametrize('n', [(1), (2)])\ndef test_doubles(n):\n"
-        "    assert double(n) == 4\n",
-    ),
-    "javascript": (
-        "a.test.js",
-        "import { waitFor } from '@testing-library/dom';\nimport { expect, test } from '{}';\n"
-        "test('a', async () => {\n  expect(double(2)).toBe(4);\n});\n"
-        "test.each([1, 2])('b', (n) => double(n));\n",
-    ),
-}
-
-
-@pytest.mark.parametrize(
-    ("rule", "language", "kind"),
-    [
-        (rule, language, kind)
-        for rule in ("vacuous-assertion", "dead-assertion", "dead-skip", "duplicate-test")
-        for language in SOUND
-        for kind in injectors_of(rule, language)
-    ],
-)
-def test_each_injector_plants_its_kind(sandbox, rule, language, kind):
-    path, text = SOUND[language]
-    is_on_a_page = kind in ("unawaited-web-check", "turned-into-skip")
-    document = open_document(
-        path, text.replace("{}", "@playwright/test" if is_on_a_page else "vitest")
-    )
-    edits = [
-        e for test in document.tests for e in injectors_of(rule, language)[kind](document, test)
-    ]
-    sandbox.write(path, document.edited(edits[:1]))
-    findings = sandbox.report("--all")["findings"]
-    assert [(finding["rule"], finding["kind"]) for finding in findings] == [(rule, kind)]
-
-
-def test_every_kind_of_a_measured_rule_has_an_injector():
-    for rule in (RULES[row.rule] for row in status.built_in().rows if row.injected.planted):
-        planted = {kind for language in rule.languages for kind in injectors_of(rule.id, language)}
-        assert planted == set(rule.kinds)

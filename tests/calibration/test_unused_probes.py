@@ -1,7 +1,7 @@
 """The probes of unused-fixture, redundant-test, unused-mock and stale-snapshot."""
 
 import pytest
-from test_probes import (
+from probing import (
     JAVASCRIPT_HEAD,
     PYTEST,
     PYTHON_HEAD,
@@ -9,9 +9,11 @@ from test_probes import (
     assert_tells_apart,
     in_javascript,
     in_python,
+    needs_node,
     outcome,
 )
-from test_probes import pytestmark as pytestmark
+
+pytestmark = needs_node
 
 FIXTURES = (
     "import pytest\n@pytest.fixture\ndef used():\n    return 1\n"

@@ -4,10 +4,16 @@
 """
 
 import pytest
-import test_probes
-from test_probes import PYTEST, PYTHON_HEAD, in_javascript, in_python, outcome
+from probing import (
+    PYTEST,
+    PYTHON_HEAD,
+    in_javascript,
+    in_python,
+    needs_node,
+    outcome,
+)
 
-pytestmark = test_probes.pytestmark
+pytestmark = needs_node
 
 RULE = "vacuous-assertion"
 PYTHON = [

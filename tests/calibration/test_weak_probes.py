@@ -6,10 +6,16 @@
 import textwrap
 
 import pytest
-import test_probes
-from test_probes import JAVASCRIPT_HEAD, UNITTEST, in_javascript, in_python, outcome
+from probing import (
+    JAVASCRIPT_HEAD,
+    UNITTEST,
+    in_javascript,
+    in_python,
+    needs_node,
+    outcome,
+)
 
-pytestmark = test_probes.pytestmark
+pytestmark = needs_node
 
 PATCHED = "with patch('shop.double', return_value=2):\n    a = {}(1)  # call\n    «assert a == 2»"
 MOCKED = "m = Mock({})\na = m(1)  # call\n«assert a == 2»"

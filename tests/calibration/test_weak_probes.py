@@ -8,6 +8,7 @@ import textwrap
 import pytest
 from probing import (
     JAVASCRIPT_HEAD,
+    PYTHON_HEAD,
     UNITTEST,
     in_javascript,
     in_python,
@@ -56,6 +57,48 @@ def test_javascript_echoes(tmp_path, kind, body, wanted):
     marked = f'{JAVASCRIPT_HEAD}test("it", (t) => {{\n{body}\n}});\n'
     related = "// call" if "// call" in body else None
     found, log = outcome(tmp_path, "mock-echo", kind, "a.test.js", marked, "node {file}", related)
+    assert found == wanted, log
+
+
+FROM_THE_MODULE = {
+    "a number": ("TWO = double(1)", "«assert TWO == 2»", "inconclusive"),
+    "an unpacked one": ("ONE, TWO = 1, double(1)", "«assert TWO == 2»", "inconclusive"),
+    "a list": ("ROWS = Table(2, 1).sort()", "«assert len(ROWS) == 2»", "inconclusive"),
+    "a method": ("BY = {'a': double(1)}", "«assert BY.get('a') == 2»", "inconclusive"),
+    "a field": ("TABLE = Table(1)", "«assert TABLE.rows == [1]»", "inconclusive"),
+    "on both sides": ("TWO = double(1)", "a = {'b': TWO}\n«assert a['b'] == TWO»", "confirmed"),
+    "a name used again": ("a = double(1)", "a = {'b': 2}\n«assert a.get('b') == 2»", "confirmed"),
+    "a mock": ("M = Mock()", "M.get.return_value = 2\n«assert M.get() == 2»", "confirmed"),
+}
+FROM_THE_SCRIPT = {
+    "a number": ("const two = double(1);", "«assert.equal(two, 2)»;", "inconclusive"),
+    "an object": ("const by = { a: double(1) };", "«assert.equal(by['a'], 2)»;", "inconclusive"),
+    "a hook's": (
+        "let rows;\ntest.beforeEach(() => { rows = [double(1)]; });",
+        "«assert.ok(rows.includes(2))»;",
+        "inconclusive",
+    ),
+    "a shorthand": (
+        "const two = double(1);",
+        "const a = { two };\n«assert.equal(a.two, 2)»;",
+        "inconclusive",
+    ),
+    "a double": ("const api = { get: () => 2 };", "«assert.equal(api.get(), 2)»;", "confirmed"),
+}
+
+
+@pytest.mark.parametrize(("top", "body", "wanted"), FROM_THE_MODULE.values(), ids=FROM_THE_MODULE)
+def test_python_values_from_outside_the_test_are_made_wrong(tmp_path, top, body, wanted):
+    method = textwrap.indent(body, " " * 8)
+    marked = f"{PYTHON_HEAD}{top}\nclass T(unittest.TestCase):\n    def test_it(self):\n{method}\n"
+    found, log = outcome(tmp_path, "mock-echo", "own-literal", "test_shop.py", marked, UNITTEST)
+    assert found == wanted, log
+
+
+@pytest.mark.parametrize(("top", "body", "wanted"), FROM_THE_SCRIPT.values(), ids=FROM_THE_SCRIPT)
+def test_javascript_values_from_outside_the_test_are_made_wrong(tmp_path, top, body, wanted):
+    marked = f'{JAVASCRIPT_HEAD}{top}\ntest("it", () => {{\n{body}\n}});\n'
+    found, log = outcome(tmp_path, "mock-echo", "own-literal", "a.test.js", marked, "node {file}")
     assert found == wanted, log
 
 

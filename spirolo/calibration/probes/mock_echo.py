@@ -2,7 +2,8 @@
 
 From the call of the mock on (for `own-literal`, from the test's start) no function of the project
 runs, while one that is planted in the checkout is seen to. Then each plain value that the test
-reads from an import, a fixture or a real object is made wrong, and the test stays green.
+reads from an import, a fixture or a real object is made wrong, and so is any data that its module
+or a suite around it binds. The test stays green.
 
 The project's code must run from the checkout, not from a copy that is installed elsewhere, and
 the runner must not collect coverage. JavaScript tests must run in Node.
@@ -12,6 +13,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator
 
 from spirolo.calibration.editing.document import Edit, Piece, first_of
 from spirolo.calibration.editing.javascript import JavaScriptDocument
@@ -27,6 +29,7 @@ _NOT_THE_PROJECT = re.compile(
 _HOUSEKEEPING = frozenset({"__setattr__", "__delattr__", "__del__"})
 _IMPORTS = re.compile(r"(import|from)\b|(const|let|var) [^=]+= (await import|require)\(")
 _BUILDS = re.compile(r"(?:const |let )?(\w+) = (?:new )?(?:\w+\.)*(?!\w*Mock)[A-Z]\w*\(")
+_SETS = re.compile(r"(?:const |let |var )?(\w+)\s*(?::[^=\n]+)?=[^=]")
 _OF_A_MOCK = re.compile(r"\.(mock|call_\w+|called\w*|callCount|await_\w+|return_value)\b")
 _ANOTHER_IN_PYTHON = (
     "lambda v: (not v) if v is True or v is False else v + 1 if isinstance(v, (int, float)) "
@@ -35,6 +38,17 @@ _ANOTHER_IN_PYTHON = (
 _ANOTHER_IN_JAVASCRIPT = (
     '(v) => typeof v === "boolean" ? !v : ["number", "string"].includes(typeof v) ? v + 1 : v'
 )
+# Also a collection or a missing value, which turns from true to false or back. An object with
+# methods of its own may be a double, and stays.
+_OTHER_DATA_IN_PYTHON = (
+    "lambda v: (not v) if v is None or isinstance(v, (bytes, dict, frozenset, list, set, tuple)) "
+    f"else ({_ANOTHER_IN_PYTHON})(v)"
+)
+_OTHER_DATA_IN_JAVASCRIPT = f"""(v) =>
+  v == null || (["Array", "Map", "Object", "Set"].includes(v.constructor?.name)
+    && Object.values(Object.getOwnPropertyDescriptors(v))
+      .every((d) => typeof d.value != "function"))
+  ? !v : ({_ANOTHER_IN_JAVASCRIPT})(v)"""
 
 
 def probe(bench: Bench) -> Verdict:
@@ -43,7 +57,7 @@ def probe(bench: Bench) -> Verdict:
         if called := ran & _callees(bench, opening):
             return Verdict("refuted", f"the test calls the project's real `{min(called)}`")
         raise UnsettledError("inconclusive", f"the project's `{min(ran)}` ran, maybe as set-up")
-    verdict = bench.stays_green([_wrong_values(bench)], bench.failing_instead())
+    verdict = bench.stays_green([list(_wrong_values(bench))], bench.failing_instead())
     if verdict.outcome == "refuted":
         raise UnsettledError("inconclusive", "the test needs a value that it did not write")
     return Verdict("confirmed", "no project code ran, and wrong outside values left it green")
@@ -107,20 +121,39 @@ def _callees(bench: Bench, opening: Piece) -> set[str]:
     }
 
 
-def _wrong_values(bench: Bench) -> list[Edit]:
+def _wrong_values(bench: Bench) -> Iterator[Edit]:
     document, test = bench.document, bench.test
     outside, code = _outside_names(bench), document.source(test)
-    another = _ANOTHER_IN_PYTHON if document.is_python else _ANOTHER_IN_JAVASCRIPT
-    return [
-        mapped(bench, piece, another)
-        for piece in document.body_of(test).walk()
-        if piece.role in ("name", "member")
-        and re.fullmatch(r"[\w.]+", read := document.source(piece))
-        and read.partition(".")[0] in outside
-        and _is_read_as_a_whole(bench, piece)
-        and not _OF_A_MOCK.search(read)
-        and not re.search(rf"\b{re.escape(read)}\s*(:[^=\n]+)?=[^=]", code)
-    ]
+    own = {match[1] for each in test.statements() if (match := _SETS.match(document.source(each)))}
+    around = set(_names_around(bench, document.root)) - outside - own
+    another, other_data = (
+        (_ANOTHER_IN_PYTHON, _OTHER_DATA_IN_PYTHON)
+        if document.is_python
+        else (_ANOTHER_IN_JAVASCRIPT, _OTHER_DATA_IN_JAVASCRIPT)
+    )
+    for piece in document.body_of(test).walk():
+        read = document.source(piece)
+        if not re.fullmatch(r"[\w.]+", read) or _OF_A_MOCK.search(read):
+            continue
+        if re.search(rf"\b{re.escape(read)}\s*(:[^=\n]+)?=[^=]", code):
+            continue
+        name = read.partition(".")[0]
+        if piece.role in ("name", "member"):
+            if name in outside and _is_read_as_a_whole(bench, piece):
+                yield mapped(bench, piece, another)
+            elif name in around and (_is_read_as_a_whole(bench, piece) or _is_a_receiver(piece)):
+                yield mapped(bench, piece, other_data)
+        elif name in around and _is_a_shorthand(bench, piece):
+            yield piece.suffixed(f": {mapped(bench, piece, other_data).text}")
+
+
+def _names_around(bench: Bench, scope: Piece) -> Iterator[str]:
+    """All that the module and the test's suites may bind: the names outside their functions."""
+    for piece in scope.children[:1] if scope.role == "member" else scope.children:
+        if not piece.children:
+            yield bench.document.source(piece)
+        elif piece.role not in ("function", "test") or piece in list(bench.test.outward())[1:]:
+            yield from _names_around(bench, piece)
 
 
 def _outside_names(bench: Bench) -> set[str]:
@@ -144,3 +177,16 @@ def _is_read_as_a_whole(bench: Bench, piece: Piece) -> bool:
         return False
     is_declared = re.search(r"(\b(new|as|for|del) |</?)$", document.text[: piece.start][-5:])
     return not is_declared and not _IMPORTS.match(document.source(piece.statement))
+
+
+def _is_a_receiver(piece: Piece) -> bool:
+    """As `a` is in `a.b()`."""
+    _, method, call, *_ = piece.outward()
+    is_called = call.role == "call" and call.children[0] is method
+    return is_called and method.role == "member" and method.children[0] is piece
+
+
+def _is_a_shorthand(bench: Bench, piece: Piece) -> bool:
+    """As `a` is in JavaScript's `{ a }`."""
+    is_in_braces = piece.parent is not None and bench.document.text[piece.parent.start] == "{"
+    return is_in_braces and not piece.children and not bench.document.is_python

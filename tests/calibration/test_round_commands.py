@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from spirolo.calibration import manifest, rounds
+from spirolo.calibration import injection, manifest, rounds
 
 ROW = ("--rule", "dead-skip", "--language", "python")
 PLACES = ("--clones", "..", "--run", "run")
@@ -108,3 +108,35 @@ def test_planted_defects_are_counted_and_leave_the_clone_alone(corpus, sandbox):
     result = corpus("inject", "--role", "sample", "--clones", "..", "--language", "python")
     assert "vacuous-assertion, python: 1/1 caught\n" in result.stdout
     assert sandbox.git("status", "--porcelain", "--untracked-files=no") == ""
+
+
+def test_an_interrupted_injection_goes_on_and_plants_the_same(corpus, sandbox, monkeypatch):
+    def inject(*more):
+        calls.clear()
+        return corpus("inject", "--role=sample", "--clones=..", *row, *more).exit_code
+
+    def analyze(*arguments, **options):
+        calls.append(arguments)
+        if len(calls) == stop_at:
+            raise KeyboardInterrupt
+        return real(*arguments, **options)
+
+    row = ("--rule=vacuous-assertion", "--language=python")
+    planted = sandbox.root / "corpus/ledger/vacuous-assertion/python/planted.jsonl"
+    sandbox.git("clone", ".", "../other")
+    corpus("add", "acme/other", sandbox.git("rev-parse", "HEAD"))
+    listed = sandbox.root / "corpus/manifest.tsv"
+    listed.write_text(listed.read_text().replace("held-out", "sample"))
+    calls, real, stop_at = [], injection.analyze, 3
+    monkeypatch.setattr(injection, "analyze", analyze)
+
+    # Each repository is analyzed twice, so this stops in the second.
+    assert inject("--run=run") != 0
+    assert not planted.exists()
+    stop_at = None
+    assert (inject("--run=run"), len(calls)) == (0, 2)
+    resumed = planted.read_text()
+    assert len({json.loads(line)["kind"] for line in resumed.splitlines()}) == 2
+    assert (inject(), len(calls), planted.read_text()) == (0, 4, resumed)
+    monkeypatch.setattr(injection, "code_digest", lambda: b"other")
+    assert (inject("--run=run"), len(calls)) == (0, 4)

@@ -16,6 +16,7 @@ from spirolo.cli.corpus import selection
 @selection.language
 @click.option("--count", type=click.IntRange(1), default=120, show_default=True)
 @click.option("--role", type=click.Choice(["tuning", "sample"]), default="tuning")
+@click.option("--run", "folder", type=selection.NEW_FOLDER, help="Keep the work here, to resume.")
 @selection.clones
 @selection.manifest
 @selection.ledger
@@ -24,16 +25,15 @@ def inject(
     language: str | None,
     count: int,
     role: str,
+    folder: Path | None,
     clones: Path,
     manifest: Path,
     ledger: Path,
 ) -> None:
     """Plant defects of each kind in real tests, and record how many are reported."""
-    from spirolo.calibration.clones import require
     from spirolo.calibration.defects import injectors_of
     from spirolo.calibration.injection import Injection
     from spirolo.calibration.rounds import SEED
-    from spirolo.engine.git_tree import GitTreeSource
 
     listed = selection.repositories(manifest, role)
     for row in selection.rows(ledger, rules, language):
@@ -44,9 +44,8 @@ def inject(
         for repository in Random(SEED).sample(listed, len(listed)):
             if len(injection.plants) >= count:
                 break
-            with GitTreeSource(require(repository, clones), repository.commit) as source:
-                if injection.plant_in(repository, source):
-                    output.remark(f"[{len(injection.plants)}/{count}] {row.rule}, {row.language}")
+            if injection.plant_in(repository, clones, folder):
+                output.remark(f"[{len(injection.plants)}/{count}] {row.rule}, {row.language}")
         row.save_plants(injection.plants)
         caught = sum(plant.caught for plant in injection.plants)
         output.write(f"{row.rule}, {row.language}: {caught}/{len(injection.plants)} caught\n")

@@ -157,6 +157,8 @@ def test_what_may_start_tests_unfollowed_is_opaque(step):
         ("yarn vitest", {}, ["vitest"]),
         ("run-s 'unit:*'", {}, ["ava", "tape"]),
         ("concurrently npm:unit:a 'jest -i'", {}, ["ava", "jest -i"]),
+        ("start-server-and-test start 3000 unit:b", {}, ["tape"]),
+        ("cross-env-shell A=b 'jest $A'", {}, ["jest b"]),
     ],
 )
 def test_package_scripts(command, files, calls):

@@ -1,4 +1,4 @@
-"""Runs one CI step in thought."""
+"""Simulates one CI step."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Starts a command in thought: finds out which program it is, and hands it to that one's model."""
+"""Knows the programs: tells whether a command may lead to tests, and hands it to its model."""
 
 from __future__ import annotations
 
@@ -86,6 +86,8 @@ _INSPECTORS = frozenset({
 
 
 class Machine:
+    """The simulated computer that a step runs on."""
+
     def __init__(self, files: Files) -> None:
         self.files = files
         self.scenario = Scenario()
@@ -189,6 +191,7 @@ class Machine:
         return kept
 
     def may_lead(self, words: Sequence[str]) -> bool:
+        """To tests, by the words of one command."""
         first, program = words[0], _program(words[0])
         if program.startswith("docker"):
             return "build" in words or leads.starts_container(words)

@@ -140,7 +140,8 @@ def run(
         chosen = [n for n in chosen if machine.scenario.choose(f"{name} is {n}", likely=False)]
     manifest = next(machine.files.above(command.folder, "package.json"))
     for script in chosen:
-        for part in (f"pre{script}", script, f"post{script}") if has_hooks else (script,):
+        parts = (f"pre{script}", script, f"post{script}") if has_hooks else (script,)
+        for part in filter(scripts.__contains__, parts):
             status = _run_one(manifest, part, arguments if part == script else [], command, machine)
             if status.code:
                 return status

@@ -56,6 +56,7 @@ def run(path: str, command: Command, machine: Machine) -> Status:
         may_test = is_named or _hands_over(text) or leads.asks_for_tests(arguments)
         return machine.outside(command, may_test=may_test, may_inspect=True)
     scenario = machine.scenario
+    # A script that started no tests is not followed again, unless its arguments may change that.
     barren: set[tuple[str, str]] = machine.remembered("barren scripts", set)
     if scenario.has_failed or (path, command.folder) not in barren:
         calls, opaque = len(scenario.calls), len(scenario.opaque)
@@ -183,7 +184,10 @@ class Walk:
         is_bare = step.kind == "expression" and step.value and step.value.node == call.node
         owners = (block.owner for block in step.enclosing_blocks() if block.owner)
         is_sure = all(o.kind == "with" or (o.value and "__main__" in o.value.text) for o in owners)
-        if not (is_bare and is_sure and len(self._open) <= 2) and _CAN_FAIL.search(self._text):
+        can_fail = self._machine.remembered(
+            ("can fail", self._path), lambda: _CAN_FAIL.search(self._text)
+        )
+        if can_fail and not (is_bare and is_sure and len(self._open) <= 2):
             return status
         return self._machine.scenario.discard(status, Loss("script", place))
 

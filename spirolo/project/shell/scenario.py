@@ -1,4 +1,4 @@
-"""One imagined run of a CI step: which tests fail in it, and how each unknown turns out."""
+"""Simulated runs of a CI step: which tests fail in one, and how each unknown turns out."""
 
 from __future__ import annotations
 

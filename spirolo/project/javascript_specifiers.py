@@ -59,7 +59,7 @@ def _is_statement(text: str, match: re.Match[str]) -> bool:
     lead = _lead(text, start)
     if _is_comment(lead):
         return False
-    if match.re is _BARE_IMPORT:
+    if match.re.pattern == _BARE_IMPORT.pattern:
         return lead.rstrip()[-1:] in ("", ";", "/", ">")
     keyword = max(text.rfind(word, max(start - _LOOK_BEHIND, 0), start) for word in _OPENINGS)
     if keyword >= 0 and _TYPES_ONLY.fullmatch(text, keyword, start):

@@ -22,6 +22,7 @@ def project_of(files):
         ("import a, {\n  b,\n} from './x'", ["./x"]),
         ("import './x';export * from \"./y\"", ["./y", "./x"]),
         ("const x = await import(\n  /* lazy */ `./x`\n)", ["./x"]),
+        ("setUp();import './x'", ["./x"]),
         ("addBlock(require('./x'))", ["./x"]),
         ("import type {\n  A,\n} from './x'\nimport { type B } from './y'", ["./y"]),
         ("// import a from './x'\n * require('./y')", []),

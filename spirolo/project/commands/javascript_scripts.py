@@ -64,7 +64,7 @@ def run(path: str, command: Command, machine: Machine) -> Status:
     place = Related(path, text.count("\n", 0, match.start()) + 1, f"starts {name}")
     launched = replace(command.through(place), launcher=path)
     status = runners.start("node:test" if name == "--test" else name, (UNKNOWN,), launched, machine)
-    if match.re is _RUNS_ITSELF or _CAN_FAIL.search(text):
+    if match.re.pattern == _RUNS_ITSELF.pattern or _CAN_FAIL.search(text):
         return status
     return machine.scenario.discard(status, Loss("script", place))
 

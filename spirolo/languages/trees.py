@@ -10,6 +10,8 @@ from tree_sitter import Node, Parser
 from spirolo.model.patterns import lazy_regex
 
 _ESCAPED_QUOTE = lazy_regex(rb"\\(['\"`])|(\\.)", re.DOTALL)
+# The commonest tokens, which no language expands.
+_OWN_TEXT = frozenset({"identifier", "property_identifier", ".", "=", ":", "{", "}"})
 
 
 def parse(parser: Parser, source: bytes, repair: Callable[[bytes], bytes]) -> Node:
@@ -92,8 +94,15 @@ def structure(node: Node, label: str, ignored: frozenset[str]) -> list[Node | by
     """A node as its label and children. The nesting keeps what ignored punctuation would say."""
     if not node.child_count:
         return [node.text or b""]
-    kept = [child for child in node.children if not child.is_extra and child.type not in ignored]
-    return [b"\x02" + label.encode(), *kept, b"\x03"]
+    items: list[Node | bytes] = [b"\x02" + label.encode()]
+    for child in node.children:
+        kind = child.type
+        if kind in _OWN_TEXT and not child.child_count:
+            items.append(child.text or b"")
+        elif kind not in ignored and not child.is_extra:
+            items.append(child)
+    items.append(b"\x03")
+    return items
 
 
 def _damage(root: Node) -> int:

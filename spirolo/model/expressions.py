@@ -137,8 +137,8 @@ class Expr(Entity):
     @property
     def receiver(self) -> Expr | None:
         """The `a` of `a.b()`."""
-        if self.shape == "call" and (callee := self.base).shape == "member":
-            return callee.base
+        if self.shape == "call" and (callee := self._base or self.base).shape == "member":
+            return callee._base or callee.base
         return None
 
     @property

@@ -1,4 +1,4 @@
-"""Regular expressions that are compiled on first use.
+"""Searching by regular expressions, which are compiled on first use.
 
 A run uses few of the hundreds that are defined, and compiling them all takes a tenth of a second.
 """

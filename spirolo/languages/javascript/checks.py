@@ -35,14 +35,16 @@ _NOT_AWAITED_BY_RUNNER = (
 def read_checks(file: SourceFile, chains: list[Chain]) -> None:
     roots = {"expect", "assert", "should", "fail", "require", *_renamed_apis(file)}
     imports = file.module.body.bindings or {}
-    waits = {
+    implicit = {
+        "fail",
+        "plan",
         *_WAITS,
         *(name for name, binding in imports.items() if _WAITS.intersection(binding.path)),
     }
     for chain in chains:
         if chain.root in roots or chain.has_checking_link:
             check = _assertion(chain.expr)
-        elif chain.last in waits or chain.last in ("fail", "plan") or "By" in chain.last:
+        elif chain.last in implicit or "By" in chain.last:
             check = _implicit(chain.expr)
         else:
             continue
@@ -57,7 +59,8 @@ def _renamed_apis(file: SourceFile) -> set[str]:
     return {
         name
         for function in file.functions
-        for name, binding in (function.body.bindings or {}).items()
+        if function.body.bindings
+        for name, binding in function.body.bindings.items()
         if binding.origin in libraries.ASSERT_MODULES
         or binding.path[-1:] in (("expect",), ("assert",))
         or (function.kind == "module" and (value := binding.value) and _names_an_api(value))
@@ -76,14 +79,15 @@ def _assertion(expr: Expr) -> Check | None:
     for index, link in enumerate(links):
         if link.shape == "member" and link.name == "should":
             is_cypress = index + 1 < len(links) and links[index + 1].shape == "call"
-            return None if is_cypress else _matched(expr, link.base, links[index + 1 :], "chai")
+            return None if is_cypress else _matched(expr, link.base, links[index + 1 :])
         if link.shape != "call" or link.method == "require":
             continue
         callee = links[index - 1]
         module, names = _api_of(callee)
-        if "expect" in names[-2:] and not _follows_request(links[:index]):
+        follows_request = index > 1 and any(link.method in _HTTP_VERBS for link in links[:index])
+        if "expect" in names[-2:] and not follows_request:
             return _expectation(expr, link, links[index + 1 :], module, names[-1])
-        if callee.name == "expect" and _follows_request(links[:index]):
+        if callee.name == "expect" and follows_request:
             return _supertest(expr, links)
         if "assert" in names[1:] and module and module not in _HAS_ASSERT:
             return Check(expr.step, expr, "assert", names[-1], "other")  # Such as `fc.assert`.
@@ -98,7 +102,7 @@ def _api_of(callee: Expr) -> tuple[str | None, list[str]]:
     """The callee's module and names. With no origin, its names as they are written."""
     module, names = libraries.split(callee.origin)
     *members, root = callee.chain()
-    if any(link.shape != "member" for link in members):
+    if members and any(link.shape != "member" for link in members):
         is_a_library = module == "chai" or module in libraries.ASSERT_MODULES
         return (module, [n.removesuffix("()") for n in names]) if is_a_library else (None, [])
     binding = root.binding
@@ -116,10 +120,6 @@ def _api_of(callee: Expr) -> tuple[str | None, list[str]]:
     return module, names
 
 
-def _follows_request(links: list[Expr]) -> bool:
-    return any(link.method in _HTTP_VERBS for link in links)
-
-
 def _expectation(
     expr: Expr, call: Expr, tail: list[Expr], module: str | None, entry: str
 ) -> Check | None:
@@ -130,8 +130,7 @@ def _expectation(
     args = call.args
     if not args or _is_another_expect(call, tail, module):
         return Check(expr.step, expr, "expect", entry, "other")
-    is_jest = any(_JEST_MATCHER.match(link.name) for link in tail[:3])
-    check = _matched(expr, args[0], tail, "expect" if is_jest or not tail else "chai")
+    check = _matched(expr, args[0], tail, may_be_chai=not _is_in_jests_style(tail))
     check.message = args[1] if len(args) > 1 else None
     if entry in ("poll", "element"):
         check.claim, check.subject, check.expected = "other", None, None
@@ -139,6 +138,13 @@ def _expectation(
     if is_waiting and check.promise is None and (needs := _in_playwright(module)) is not None:
         check.style, check.promise = "web", needs
     return check
+
+
+def _is_in_jests_style(tail: list[Expr]) -> bool:
+    for link in tail[:3]:
+        if _JEST_MATCHER.match(link.name):
+            return True
+    return not tail
 
 
 def _is_another_expect(call: Expr, tail: list[Expr], module: str | None) -> bool:
@@ -164,17 +170,22 @@ def _in_playwright(module: str | None) -> Needs | None:
     return IN_PLAYWRIGHT
 
 
-def _matched(expr: Expr, subject: Expr, tail: list[Expr], style: str) -> Check:
+def _matched(expr: Expr, subject: Expr, tail: list[Expr], may_be_chai: bool = True) -> Check:
     """The check made of what follows `expect(subject)` or `subject.should`."""
-    names = [link.name for link in tail]
-    is_continued = not _CONTINUATIONS.isdisjoint(names)
-    tail = tail[: next((i for i, name in enumerate(names) if name in _CONTINUATIONS), len(tail))]
-    words = [link.name for link in tail if link.shape == "member"]
+    words: list[str] = []
+    call = None
+    is_continued = is_computed = False
+    for link in tail:
+        if is_continued := link.name in _CONTINUATIONS:
+            break
+        if link.shape == "member":
+            words.append(link.name)
+        is_computed = is_computed or link.shape == "index"
+        call = link if link.shape == "call" else None
     name = words[-1] if words else ""
-    call = tail[-1] if tail and tail[-1].shape == "call" else None
-    is_chai = style == "chai" and words[:1] not in (["resolves"], ["rejects"])
+    is_chai = may_be_chai and words[:1] not in (["resolves"], ["rejects"])
     check = Check(expr.step, expr, "chai" if is_chai else "expect", name, "other", subject)
-    if any(link.shape == "index" for link in tail):
+    if is_computed:
         return check
     if call is None:
         if set(words) <= matchers.CHAI_WORDS | {"resolves", "rejects"}:
@@ -185,14 +196,15 @@ def _matched(expr: Expr, subject: Expr, tail: list[Expr], style: str) -> Check:
         check.claim = "raises" if any(word.startswith("reject") for word in words) else "other"
         if not is_continued:
             check.promise = () if is_chai else _NOT_AWAITED_BY_RUNNER
-    elif not check.flaw and set(words[:-1]) <= matchers.CHAI_WORDS:
-        _read_claim(check, words, call.args if call else [])
+    elif not check.flaw and matchers.CHAI_WORDS.issuperset(words[:-1]):
+        _read_claim(check, words, call)
     return check
 
 
-def _read_claim(check: Check, words: list[str], args: list[Expr]) -> None:
+def _read_claim(check: Check, words: list[str], call: Expr | None) -> None:
     table = matchers.CHAI if check.style == "chai" else matchers.JEST
     claim = (matchers.NEGATED if "not" in words else table).get(check.name, "other")
+    args = call.args if call and claim in TWO_SIDED else []
     if claim not in TWO_SIDED:
         check.claim = claim
     elif args and claim in ("is not", "!=") and args[0].shape in ("null", "undefined"):
@@ -244,11 +256,11 @@ def _implicit(call: Expr) -> Check | None:
         return Check(step, call, "assert", name, "fail" if name == "fail" else "counts")
     if "By" not in name:
         return _wait(call)
-    variant = libraries.query_variant(call)
-    value = step.value if step.kind in ("expression", "return") else None
-    if not variant or variant.startswith("query") or not value:
+    # A query is a check where nothing takes its result.
+    if step.kind not in ("expression", "return") or not step.value:
         return None
-    if value.unawaited().node != call.node:
+    variant = libraries.query_variant(call) if step.value.unawaited().node == call.node else None
+    if not variant or variant.startswith("query"):
         return None
     check = Check(step, call, "query", name, "other")
     check.promise = () if variant.startswith("find") else None
@@ -258,7 +270,7 @@ def _implicit(call: Expr) -> Check | None:
 def _wait(call: Expr) -> Check | None:
     origin = call.base.origin
     module, names = libraries.split(origin)
-    if origin is None or not names or not call.args or any("()" in name for name in names):
+    if origin is None or not names or not call.args or "()" in ".".join(names):
         return None
     check = Check(call.step, call, "wait", names[-1], "other", call.args[0])
     if names[0] in ("vi", "vitest") or origin.startswith(_WAIT_LIBRARIES):

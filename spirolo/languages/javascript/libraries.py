@@ -15,6 +15,7 @@ _QUERY = lazy_regex(
 _LOCATOR_MAKERS = lazy_regex(
     r"locator|getBy(Text|Role|Label|Placeholder|AltText|Title|TestId)|first|last|nth|filter"
 )
+_LINK_LIMIT = 32
 
 
 def split(origin: str | None) -> tuple[str | None, list[str]]:
@@ -30,9 +31,9 @@ def query_variant(call: Expr) -> str | None:
     """For a Testing Library query: `get`, `find` or `query`, with `All` if it is plural."""
     if call.shape != "call" or not (match := _QUERY.fullmatch(call.method)):
         return None
-    receiver = call.receiver
+    variant, receiver = match[1] + (match[2] or ""), call.receiver
     if receiver and (receiver.name == "screen" or receiver.method == "within"):
-        return match[1] + (match[2] or "")
+        return variant
     file, root = call.step.function.file, call.chain()[-1]
     origin = (call.base.origin or "").lower()
     is_imported_object = receiver is not None and bool(root.binding and root.binding.origin)
@@ -43,12 +44,12 @@ def query_variant(call: Expr) -> str | None:
     ):
         return None
     is_rendered = "render" in origin or file.contains(b"testing-library")
-    return match[1] + (match[2] or "") if is_rendered else None
+    return variant if is_rendered else None
 
 
 def is_locator(expr: Expr) -> bool:
     """It has the form of a Playwright locator. Only the file's runner makes that certain."""
-    for _ in range(32):
+    for _ in range(_LINK_LIMIT):
         expr = expr.resolved()
         receiver = expr.receiver
         if receiver is None or not _LOCATOR_MAKERS.fullmatch(expr.method):

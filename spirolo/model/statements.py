@@ -188,6 +188,18 @@ class Function:
         start, end = self.body.node.start_byte, self.steps[0].node.start_byte
         return self.file.source[start:end].decode(errors="replace")
 
+    def bare_values(self) -> Iterator[Expr]:
+        """What its expression statements evaluate, and what it returns."""
+        for step in self.steps:
+            if step.kind in ("expression", "return") and (value := step.value):
+                yield value
+
+    def called_origins(self) -> list[str]:
+        """Of what it calls as a statement or returns, which is how helpers get used. Sorted."""
+        calls = (value.unawaited() for value in self.bare_values())
+        origins = {call.base.origin for call in calls if call.shape == "call"}
+        return sorted(origin for origin in origins if origin and "()" not in origin)
+
     def ancestors(self) -> Iterator[Function]:
         """This function and those around it."""
         function: Function | None = self

@@ -129,15 +129,12 @@ def _defined(function: Function) -> Definition:
     if declarer := forwarded_by(function):
         return Definition("alias", target=declarer.origin)
     asserts = any(check.is_real and check.style != "wait" for check in function.all_checks())
-    values = (step.value for step in function.steps if step.kind in ("expression", "return"))
-    calls = (value.unawaited() for value in values if value and not asserts)
-    origins = {call.base.origin for call in calls if call.shape == "call"}
-    helpers = sorted(o for o in origins if o and "()" not in o and not o.startswith("|"))
+    origins = () if asserts else function.called_origins()
     return Definition(
         "function",
         is_async=gives_promise(function),
         asserts=asserts,
-        calls=tuple(helpers),
+        calls=tuple(origin for origin in origins if not origin.startswith("|")),
         members=_tests_in(function),
     )
 

@@ -38,7 +38,8 @@ def _definition(binding: Binding, tests: set[Function | None]) -> Definition:
     if not function.steps or function.name.startswith(("setUp", "tearDown", "__")):
         return Definition("function", line, is_async=is_async(function))
     asserts = any(check.is_real or check.fixed_result is False for check in function.checks)
-    calls = () if asserts else _calls(function)
+    origins = () if asserts else function.called_origins()
+    calls = tuple(origin for origin in origins if not origin.startswith("builtins"))
     return Definition("function", line, is_async=is_async(function), asserts=asserts, calls=calls)
 
 
@@ -63,11 +64,3 @@ def _bases(cls: Function) -> tuple[str, ...]:
     bases = [cls.file.expression(node, cls.step) for node in written]
     # `Base[T]` is `Base`. A base with no origin keeps its text, and resolves to nothing.
     return tuple((b.base if b.shape == "index" else b).origin or f"?{b.brief}" for b in bases)
-
-
-def _calls(function: Function) -> tuple[str, ...]:
-    """The project functions that it calls as statements: the way that helpers get used."""
-    values = (step.value for step in function.steps if step.kind in ("expression", "return"))
-    calls = (value.unawaited() for value in values if value)
-    origins = {call.base.origin for call in calls if call.shape == "call"}
-    return tuple(sorted(o for o in origins if o and "()" not in o and not o.startswith("builtins")))

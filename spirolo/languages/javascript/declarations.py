@@ -28,6 +28,7 @@ def read_declarations(file: SourceFile, chains: list[Chain]) -> None:
     taking_callbacks = {f.passed_to_node.id for f in file.functions if f.passed_to_node}
     by_function: dict[Function, Declaration] = {file.module: file.root_suite}
     open_declarations = [file.root_suite]
+    may_have_subtests = file.contains(b"node:test")
     for chain in chains:
         node = chain.node
         if chain.root not in GLOBALS and node.id not in taking_callbacks and chain.last != "skip":
@@ -38,6 +39,9 @@ def read_declarations(file: SourceFile, chains: list[Chain]) -> None:
         while len(open_declarations) > 1 and open_declarations[-1].node.end_byte <= node.start_byte:
             open_declarations.pop()
         around = open_declarations[-1]
+        may_skip = call.method in marks.SKIP_CALLS
+        if around.is_test and not may_skip and not may_have_subtests:
+            continue
         declarer = declarer_of(call.base)
         if declarer and (declaration := _declare(call, declarer, around)):
             (file.tests if declaration.is_test else file.suites).append(declaration)
@@ -45,7 +49,7 @@ def read_declarations(file: SourceFile, chains: list[Chain]) -> None:
             if declaration.function:
                 by_function[declaration.function] = declaration
             marks.read_declared(file, declaration, declarer, call)
-        elif target := _governed(chain.step.function, by_function):
+        elif may_skip and (target := _governed(chain.step.function, by_function)):
             marks.read_call(file, target, declarer, call)
 
 
@@ -69,40 +73,46 @@ def _declare(call: Expr, declarer: Declarer, around: Declaration) -> Declaration
     if declarer.role == "module" or declarer.awaits_arguments or not args:
         return None
     title, *rest = args
-    in_test = any(declaration.is_test for declaration in around.lineage())
-    if in_test and not declarer.origin.startswith("node:test|"):
+    if not declarer.origin.startswith("node:test|") and _is_in_a_test(around):
         return None
     if not _is_declaration(title, rest, declarer):
         return None
     if title.shape == "name" and passes_on_its_parameters(call) and _is_a_named_wrapper(call):
         return None
-    body = next((function for arg in args[::-1] if (function := _callback(arg))), None)
+    body = _last_callback(args)
     is_test = declarer.role == "test"
     if declarer.is_presumed and body and _declares_tests(body):
         is_test = False
     text = _title(title)
     name = f"{around.name} > {text}" if around.name else text
-    declaration = Declaration(
-        text, name, call.node, title.node, call.step, body, around, is_test=is_test
-    )
+    declaration = Declaration(text, name, call.node, title.node, call.step, body, around, is_test)
     declaration.declarer, declaration.is_presumed = declarer.origin, declarer.is_presumed
-    declaration.modifiers = [call.base, *(arg for arg in rest if arg.shape != "function")]
+    declaration.modifiers = [call.base] + [arg for arg in rest if arg.shape != "function"]
     return declaration
+
+
+def _is_in_a_test(declaration: Declaration) -> bool:
+    while not declaration.is_test and declaration.suite:
+        declaration = declaration.suite
+    return declaration.is_test
 
 
 def _is_declaration(title: Expr, rest: list[Expr], declarer: Declarer) -> bool:
     is_titled = title.shape in ("string", "template")
-    has_body = any(arg.shape == "function" for arg in rest)
+    has_body = "function" in [arg.shape for arg in rest]
     if declarer.is_presumed:
         return is_titled and has_body
-    if declarer.has("skip") or declarer.has("fixme") or declarer.has("fail"):
+    if declarer.has("skip", "fixme", "fail"):
         # Playwright's `test.skip(condition, reason)` declares nothing.
         return is_titled or has_body or any(arg.function for arg in rest)
     return is_titled or bool(rest) or title.shape == "function"
 
 
-def _callback(arg: Expr) -> Function | None:
-    return arg.function if arg.shape == "function" else None
+def _last_callback(args: list[Expr]) -> Function | None:
+    for arg in reversed(args):
+        if arg.shape == "function" and (function := arg.function):
+            return function
+    return None
 
 
 def _is_a_named_wrapper(call: Expr) -> bool:
@@ -113,9 +123,8 @@ def _is_a_named_wrapper(call: Expr) -> bool:
 
 def _declares_tests(function: Function) -> bool:
     for inner in function.descendants():
-        for step in inner.steps:
-            call = step.value if step.kind in ("expression", "return") else None
-            if call and call.shape == "call" and call.chain()[-1].name in GLOBALS:
+        for call in inner.bare_values():
+            if call.shape == "call" and call.chain()[-1].name in GLOBALS:
                 declarer = declarer_of(call.base)
                 if declarer and not declarer.is_presumed:
                     return True

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from spirolo.languages.javascript.scopes import parameters
 from spirolo.languages.trees import text
@@ -31,13 +34,12 @@ _DEPTH_LIMIT = 16
 _WRAPPER_STEPS = 8
 
 
-class Modifier(NamedTuple):
+class Modifier(Struct, frozen=True):
     name: str
-    written: Expr
     call: Expr | None = None
 
 
-class Declarer(NamedTuple):
+class Declarer(Struct, frozen=True):
     role: Role
     origin: str
     modifiers: tuple[Modifier, ...] = ()
@@ -46,10 +48,15 @@ class Declarer(NamedTuple):
 
     @property
     def awaits_arguments(self) -> bool:
-        return any(last.name in _FACTORIES and not last.call for last in self.modifiers[-1:])
+        last = self.modifiers[-1] if self.modifiers else None
+        return last is not None and last.name in _FACTORIES and not last.call
 
-    def has(self, name: str) -> bool:
-        return any(modifier.name == name for modifier in self.modifiers)
+    def has(self, *names: str) -> bool:
+        """One of these modifiers."""
+        return bool(self.modifiers) and any(modifier.name in names for modifier in self.modifiers)
+
+
+_GLOBAL_SCOPE = Declarer("module", "|")
 
 
 def declarer_of(expr: Expr, depth: int = 0) -> Declarer | None:
@@ -58,7 +65,7 @@ def declarer_of(expr: Expr, depth: int = 0) -> Declarer | None:
     if expr.shape == "name":
         return _named(expr, depth + 1)
     if expr.shape == "member":
-        return _member(declarer_of(expr.base, depth + 1), expr.name, expr)
+        return _member(declarer_of(expr.base, depth + 1), expr.name)
     if expr.shape == "call":
         return _called(expr, depth + 1)
     if expr.shape == "ternary":
@@ -73,8 +80,7 @@ def forwarded_by(function: Function, depth: int = 0) -> Declarer | None:
     """A wrapper that hands its title and body straight to `it` is itself an `it`."""
     if function.passed_to_node or len(function.steps) > _WRAPPER_STEPS:
         return None
-    values = (step.value for step in function.steps if step.kind in ("expression", "return"))
-    callees = [call.base for call in values if call and passes_on_its_parameters(call)]
+    callees = [call.base for call in function.bare_values() if passes_on_its_parameters(call)]
     return _either(callees, depth + 1)
 
 
@@ -94,7 +100,7 @@ def passes_on_its_parameters(call: Expr) -> bool:
 def _named(name: Expr, depth: int) -> Declarer | None:
     binding = name.binding
     if binding is None:
-        return _member(Declarer("module", "|"), name.name, name)
+        return _member(_GLOBAL_SCOPE, name.name)
     declarer: Declarer | None
     if binding.function and binding.writes == 1:
         return forwarded_by(binding.function, depth)
@@ -105,16 +111,16 @@ def _named(name: Expr, depth: int) -> Declarer | None:
     else:
         return _test_context(binding, name)
     for key in binding.path:
-        declarer = _member(declarer, key, name)
+        declarer = _member(declarer, key)
     if declarer and declarer.is_presumed and name.name in ("it", "test", "describe"):
-        return declarer._replace(role=GLOBALS[name.name][0], is_presumed=False)
+        return replace(declarer, role=GLOBALS[name.name][0], is_presumed=False)
     return declarer
 
 
 def _test_context(binding: Binding, name: Expr) -> Declarer | None:
     """`node:test` hands each test a context, whose `test` declares a subtest."""
     is_context = binding.kind == "parameter" and binding.path == ("0",)
-    if is_context and b"node:test" in name.step.function.file.source:
+    if is_context and name.step.function.file.contains(b"node:test"):
         return Declarer("module", "node:test|context.")
     return None
 
@@ -125,40 +131,40 @@ def _module(module: str) -> Declarer:
     return Declarer(role, f"{module}|")
 
 
-def _member(base: Declarer | None, name: str, written: Expr) -> Declarer | None:
+def _member(base: Declarer | None, name: str) -> Declarer | None:
     if base is None:
         return None
-    module = base.origin.rpartition("|")[0]
     if base.role != "module":
         if name in _FLAGS or name in _FACTORIES:
-            return base._replace(modifiers=(*base.modifiers, Modifier(name, written)))
+            return replace(base, modifiers=(*base.modifiers, Modifier(name)))
         if name in ("describe", "suite", "it", "test"):
-            return base._replace(role=GLOBALS[name][0])
+            return replace(base, role=GLOBALS[name][0])
         return base if name == "default" else None
+    module = base.origin.rpartition("|")[0]
     is_foreign = bool(module) and module not in RUNNER_MODULES
     if name in GLOBALS and not (is_foreign and name not in ("it", "test", "describe")):
         if base.origin.endswith("context.") and name != "test":
             return None
         role, flag = GLOBALS[name]
-        return Declarer(role, base.origin + name, (Modifier(flag, written),) if flag else ())
+        return Declarer(role, base.origin + name, (Modifier(flag),) if flag else ())
     if name == "default" and module in ("@playwright/test", "mocha"):
         return Declarer("test", f"{module}|test") if "playwright" in module else base
     return Declarer("test", base.origin + name, is_presumed=True) if is_foreign else None
 
 
 def _called(call: Expr, depth: int) -> Declarer | None:
-    callee, args = call.base, call.args
-    if callee.name in ("require", "import") and args and (module := args[0].string):
+    callee = call.base
+    if callee.name in ("require", "import") and call.args and (module := call.args[0].string):
         return _module(module)
-    if callee.name == "mergeTests" and args:
-        return declarer_of(args[0], depth)
+    if callee.name == "mergeTests" and call.args:
+        return declarer_of(call.args[0], depth)
     if function := callee.function:
         return _either(_returned(function), depth)
     declarer = declarer_of(callee, depth)
     if declarer is None or not declarer.awaits_arguments:
         return None
     *earlier, last = declarer.modifiers
-    return declarer._replace(modifiers=(*earlier, last._replace(call=call)))
+    return replace(declarer, modifiers=(*earlier, Modifier(last.name, call)))
 
 
 def _returned(function: Function) -> list[Expr]:
@@ -171,5 +177,5 @@ def _either(choices: list[Expr], depth: int) -> Declarer | None:
         declarer = declarer_of(choice, depth)
         if declarer and not declarer.is_presumed and declarer.role != "module":
             kept = tuple(m for m in declarer.modifiers if m.name in _FACTORIES)
-            return declarer._replace(modifiers=kept)
+            return replace(declarer, modifiers=kept)
     return None

@@ -7,6 +7,7 @@ from spirolo.model.declarations import Declaration, Row, Skip, Table
 from spirolo.model.expressions import Expr
 from spirolo.model.source import SourceFile
 
+SKIP_CALLS = frozenset({"skip", "fixme"})
 _CONDITIONS = {"skipIf": True, "runIf": False}
 
 
@@ -14,15 +15,21 @@ def read_declared(file: SourceFile, target: Declaration, declarer: Declarer, cal
     """What the modifiers and the options of a declaration say."""
     if declarer.has("todo"):
         return
-    for name, _, factory in declarer.modifiers:
-        given = factory.args if factory else []
+    for modifier in declarer.modifiers:
+        name, given = modifier.name, modifier.call.args if modifier.call else []
         if name in ("skip", "fixme", "only"):
             file.skips.append(Skip("focus" if name == "only" else "skip", _head(call), target))
         elif name in _CONDITIONS and given:
             file.skips.append(Skip("skip", _head(call), target, given[0], _CONDITIONS[name]))
         elif name in ("each", "for") and given:
             file.tables.append(Table(target, _rows(given[0])))
-    for option, value in (item for arg in call.args[1:] for item in arg.fields.items()):
+    for arg in call.args[1:]:
+        if arg.shape == "dict":
+            _read_options(file, target, arg)
+
+
+def _read_options(file: SourceFile, target: Declaration, options: Expr) -> None:
+    for option, value in options.fields.items():
         if option == "skip":
             file.skips.append(Skip("skip", value, target, value))
         elif option == "only" and value.truth:
@@ -30,9 +37,9 @@ def read_declared(file: SourceFile, target: Declaration, declarer: Declarer, cal
 
 
 def read_call(file: SourceFile, target: Declaration, declarer: Declarer | None, call: Expr) -> None:
-    """`this.skip()`, `t.skip()` or `test.skip()`, in a test, a suite or a hook."""
+    """One of `SKIP_CALLS`, such as `this.skip()` or `test.skip()`, in a test, suite or hook."""
     step = call.step
-    if call.method not in ("skip", "fixme") or step.block.owner or step.kind == "assign":
+    if step.block.owner or step.kind == "assign":
         return
     if step.value is None or step.value.unawaited().node != call.node:
         return

@@ -6,12 +6,15 @@ import contextlib
 from collections.abc import Iterable
 from difflib import unified_diff
 from functools import cached_property
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from spirolo.fixes.text import Edit, Text
 from spirolo.model.analysis import Finding
 from spirolo.model.errors import UnreadableError
 from spirolo.model.fix import Fix
+
+if TYPE_CHECKING:
+    from spirolo.fixes.editor import Editor
 
 MECHANICAL_KINDS = {
     "vacuous-assertion": (
@@ -21,11 +24,6 @@ MECHANICAL_KINDS = {
     "dead-assertion": ("dropped-promise", "unawaited-web-check", "after-raise"),
     "dead-skip": ("focus",),
 }  # fmt: skip
-
-
-class _Editor(Protocol):
-    def edits_for(self, finding: Finding) -> list[Edit]:
-        """None at all unless the finding has a form with only one right fix."""
 
 
 def may_be_mechanical(finding: Finding) -> bool:
@@ -43,8 +41,7 @@ class FixableFile:
             return None
         text = self._text
         first, last = text.line_of(edits[0].start), text.line_of(edits[-1].end)
-        edited = text.edited(edits).split("\n")
-        new = edited[first - 1 : last + len(edited) - len(text.lines)]
+        new = text.edited_lines(first, last, edits)
         diff = list(unified_diff(text.lines[first - 1 : last], new, n=1, lineterm=""))[3:]
         return Fix(tuple(map(text.replacement, edits)), tuple(diff))
 
@@ -60,15 +57,15 @@ class FixableFile:
 
     def _edits_for(self, finding: Finding) -> list[Edit]:
         editor = self._editor if may_be_mechanical(finding) else None
-        return sorted(editor.edits_for(finding)) if editor else []
+        return editor.edits_for(finding) if editor else []
 
     @cached_property
     def _text(self) -> Text:
         return Text(self._path, self._raw)
 
     @cached_property
-    def _editor(self) -> _Editor | None:
-        with contextlib.suppress(ValueError, SyntaxError, RecursionError, UnreadableError):
+    def _editor(self) -> Editor | None:
+        with contextlib.suppress(ValueError, SyntaxError, UnreadableError):
             if self._path.endswith(".py"):
                 from spirolo.fixes.python import PythonEditor
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from functools import cached_property
 
 from tree_sitter import Node
 
+from spirolo.fixes.editor import Editor, around, is_async
 from spirolo.fixes.text import Edit, Text
 from spirolo.languages import trees
 from spirolo.languages.javascript import grammar
@@ -33,33 +34,25 @@ _STYLES = (
 )
 
 
-class JavaScriptEditor:
+class JavaScriptEditor(Editor):
     def __init__(self, text: Text, path: str) -> None:
-        self._text = text
         # A byte that is not UTF-8 stays one character.
-        self._source, self._root = grammar.parse(text.plain.encode(errors="replace"), path)
+        super().__init__(text, grammar.parse(text.plain.encode(errors="replace"), path)[1])
 
-    def edits_for(self, finding: Finding) -> list[Edit]:
-        start, end = (
-            len(self._text.plain[:offset].encode(errors="replace"))
-            for offset in self._text.range_of(finding.span)
-        )
-        node = self._root.named_descendant_for_byte_range(start, end)
-        if node is None or (node.start_byte, node.end_byte) != (start, end):
-            return []
+    def _edits_at(self, node: Node, finding: Finding) -> list[Edit]:
         match finding.kind:
             case "focus":
                 return self._unfocused(node)
             case "uncalled-check":
-                is_clear = bool(_TAKES_NOTHING.fullmatch(_last_name(node)) and _statement_of(node))
+                is_clear = _TAKES_NOTHING.fullmatch(_last_name(node)) and _is_statement(node)
                 return [self._after(node, "()")] if is_clear else []
             case "expected-as-message":
                 return self._equality(node)
             case "dropped-comparison":
-                return self._asserted(node) if _statement_of(node) else []
+                return self._asserted(node) if _is_statement(node) else []
             case "dropped-promise" | "unawaited-web-check":
                 call = _started_by(node) if finding.related else node
-                return self._awaited(call) if call and _statement_of(call) else []
+                return self._awaited(call) if call and _is_statement(call) else []
             case "settled-by-type":
                 is_clear = finding.help == AWAIT_THE_SUBJECT and node.type != "ternary_expression"
                 return self._awaited(node) if is_clear else []
@@ -71,14 +64,14 @@ class JavaScriptEditor:
         while head.type in ("member_expression", "call_expression"):
             inner = trees.children(head)[0]
             if head.type == "member_expression" and _last_name(head) == "only":
-                return [Edit(self._offset(inner.end_byte), self._offset(head.end_byte), "")]
+                return [Edit(self._end(inner), self._end(head), "")]
             head = inner
         name = trees.text(head)
         return [self._replaced(head, _FOCUSED[name])] if name in _FOCUSED else []
 
     def _equality(self, expected: Node) -> list[Edit]:
         """The check asks for a true value, so one that expects a false value would ask less."""
-        call = next(_around(expected, "call_expression"), None)
+        call = next(around(expected, "call_expression"), None)
         if call is None or _FALSY.fullmatch(trees.text(expected)):
             return []
         callee = trees.field(call, "function")
@@ -90,22 +83,25 @@ class JavaScriptEditor:
         return []
 
     def _asserted(self, verdict: Node) -> list[Edit]:
-        styles = (style for style in _STYLES if style[0].search(self._text.plain))
-        _, opening, closing = next(styles, (None, "", ""))
+        opening, closing = self._check_for_truth
         return [self._before(verdict, opening), self._after(verdict, closing)] if opening else []
+
+    @cached_property
+    def _check_for_truth(self) -> tuple[str, str]:
+        found = ((start, end) for sign, start, end in _STYLES if sign.search(self._text.plain))
+        return next(found, ("", ""))
 
     def _awaited(self, promise: Node) -> list[Edit]:
         """A test's own function can be made async, unless it may take a `done` callback."""
-        function = next(_around(promise, *_FUNCTIONS), None)
+        function = next(around(promise, *_FUNCTIONS), None)
         if function is None:
             return []
         edits = [self._before(promise, "await ")]
-        if any(child.type == "async" for child in function.children):
+        if is_async(function):
             return edits
         call = function.parent.parent if function.parent else None
-        is_a_test = (
-            call and call.type == "call_expression" and _DECLARES_A_TEST.match(trees.text(call))
-        )
+        callee = trees.field(call, "function") if call and call.type == "call_expression" else None
+        is_a_test = callee and _DECLARES_A_TEST.match(trees.text(callee))
         parameters = function.child_by_field_name("parameters")
         may_take_done = parameters is None or not re.match(r"\(\s*[){]", trees.text(parameters))
         if not is_a_test or may_take_done or function.child_by_field_name("return_type"):
@@ -114,53 +110,33 @@ class JavaScriptEditor:
 
     def _moved_out(self, check: Node) -> list[Edit]:
         """The checks that close the callback go behind the statement that requires the error."""
-        first = next(_around(check, "expression_statement"), None)
+        first = next(around(check, "expression_statement"), None)
         block = first.parent if first else None
-        outer = next(_around(block, "expression_statement"), None) if block else None
+        outer = next(around(block, "expression_statement"), None) if block else None
         callback = block.parent if block else None
         if not (first and block and outer and callback) or first.prev_sibling is None:
             return []
         text = self._text
-        start, end = self._offset(first.start_byte), self._offset(block.children[-2].end_byte)
-        line, moved = text.line_of(start), text.plain[start:end]
-        kept_end = self._offset(first.prev_sibling.end_byte)
+        kept_end, end = self._end(first.prev_sibling), self._end(block.children[-2])
+        moved = text.plain[self._start(first) : end]
         own_names = {name for child in block.children for name in _declared_in(child)}
-        function = next(_around(outer, *_FUNCTIONS), None)
+        function = next(around(outer, *_FUNCTIONS), None)
         if (
             callback.type not in _FUNCTIONS
-            or next(_around(callback, *_FUNCTIONS), None) != function
+            or next(around(callback, *_FUNCTIONS), None) != function
             or (outer.parent and outer.parent.type != "statement_block")
             or own_names & {*re.findall(r"[\w$]+", moved)}
             or re.search(r"`|\\\n|\b(await|this)\b", moved)
         ):
             return []
-        indentation = text.indentation(text.line_of(self._offset(outer.start_byte)))
-        moved = moved.replace(f"\n{text.indentation(line)}", f"\n{indentation}")
+        indentation = text.indentation(self._line(outer))
+        moved = moved.replace(f"\n{text.indentation(self._line(first))}", f"\n{indentation}")
         return [Edit(kept_end, end, ""), self._after(outer, f"\n{indentation}{moved}")]
 
-    def _offset(self, byte: int) -> int:
-        return len(self._source[:byte].decode())
 
-    def _replaced(self, node: Node, text: str) -> Edit:
-        return Edit(self._offset(node.start_byte), self._offset(node.end_byte), text)
-
-    def _before(self, node: Node, text: str) -> Edit:
-        return Edit(start := self._offset(node.start_byte), start, text)
-
-    def _after(self, node: Node, text: str) -> Edit:
-        return Edit(end := self._offset(node.end_byte), end, text)
-
-
-def _around(node: Node, *types: str) -> Iterator[Node]:
-    while outer := node.parent:
-        if outer.type in types:
-            yield outer
-        node = outer
-
-
-def _statement_of(node: Node) -> Node | None:
-    """If the node is all that its statement holds."""
-    return node.parent if node.parent and node.parent.type == "expression_statement" else None
+def _is_statement(node: Node) -> bool:
+    """It is all that its statement holds."""
+    return node.parent is not None and node.parent.type == "expression_statement"
 
 
 def _last_name(node: Node) -> str:
@@ -169,8 +145,8 @@ def _last_name(node: Node) -> str:
 
 def _started_by(check: Node) -> Node | None:
     """The whole expression that starts the callback around a check, if it gives a promise."""
-    callback = next(_around(check, *_FUNCTIONS), None)
-    call = next(_around(callback, "call_expression"), None) if callback else None
+    callback = next(around(check, *_FUNCTIONS), None)
+    call = next(around(callback, "call_expression"), None) if callback else None
     if call is None or _last_name(trees.field(call, "function")) not in _WORTH_AWAITING:
         return None
     while call.parent and call.parent.type in ("member_expression", "call_expression"):

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
 
-import libcst as cst
-from libcst import matchers
+from tree_sitter import Node
 
-from spirolo.fixes.python_tree import PythonTree
+from spirolo.fixes import python_syntax as syntax
+from spirolo.fixes.editor import Editor, around, is_async
 from spirolo.fixes.text import Edit, Text
+from spirolo.languages import trees
+from spirolo.languages.python import grammar
 from spirolo.model.analysis import Finding
 from spirolo.model.patterns import lazy_regex
 from spirolo.rules.weak_tests.vacuous_assertion.settled import AWAIT_THE_SUBJECT
@@ -24,180 +26,169 @@ _TAKE_ARGUMENTS = frozenset(
 )  # fmt: skip
 _DECORATION = lazy_regex(r"^assert_|^(was|is|has|have)_(been_)?(?=(not_)?called)|_args$")
 _LOOSER_THAN_A_COMPARISON = (
-    cst.Comparison, cst.BooleanOperation, cst.UnaryOperation, cst.IfExp, cst.Lambda, cst.NamedExpr,
+    "comparison_operator", "boolean_operator", "not_operator", "conditional_expression", "lambda",
 )  # fmt: skip
-_FALSY = lazy_regex(r"False|None|[-+]?[0._]+|\w?(''|\"\")|[\[({]\s*[\])}]")
+_SCOPES = ("function_definition", "lambda", "class_definition", "generator_expression")
+_FALSY = lazy_regex(
+    r"False|None|(?i:[-+]?(0[box])?[0._]+(e[-+]?\d+)?j?)|\w?(''|\"\")"
+    r"|[\[({](\s|\\\n|#.*\n)*[\])}]"
+)
+_END_OF_THE_CODE = lazy_regex(r"[ \t\f]*(#|$)", re.MULTILINE)
 
 
-class PythonEditor:
+class PythonEditor(Editor):
     def __init__(self, text: Text) -> None:
-        self._text = text
-        self._tree = PythonTree(text)
+        super().__init__(text, grammar.parse(text.raw)[1])
+        self._is_valid: dict[Node, bool] = {}
 
-    def edits_for(self, finding: Finding) -> list[Edit]:
-        node = self._tree.at(finding.span)
+    def _edits_at(self, node: Node, finding: Finding) -> list[Edit]:
+        if self._root.has_error or not self._is_in_valid_code(node):
+            return []
         match finding.kind:
             case "misspelt-mock-check" | "uncalled-check":
                 return self._mock_check(node)
             case "expected-as-message":
                 return self._equality(node)
-            case "constant-condition":
-                return self._tuple(node) if isinstance(node, cst.Tuple) else []
-            case "dropped-comparison":
-                return [self._tree.before(node, "assert ")] if self._is_statement(node) else []
-            case "returned-verdict":
-                return self._returned(node) if isinstance(node, cst.Return) else []
-            case "dropped-promise":
-                return self._awaited(node) if self._is_statement(node) else []
-            case "settled-by-type":
-                return self._awaited(node) if finding.help == AWAIT_THE_SUBJECT else []
+            case "constant-condition" if node.type == "tuple":
+                return self._tuple(node)
+            case "dropped-comparison" if syntax.is_statement(node):
+                return [self._before(syntax.with_parentheses(node), "assert ")]
+            case "returned-verdict" if node.type == "return_statement":
+                return self._returned(node)
+            case "dropped-promise" if syntax.is_statement(node):
+                return self._awaited(node)
+            case "settled-by-type" if finding.help == AWAIT_THE_SUBJECT:
+                return self._awaited(node)
             case "after-raise":
                 return self._moved_out(node)
         return []
 
-    def _is_statement(self, node: cst.CSTNode) -> bool:
-        return isinstance(self._tree.parent(node), cst.Expr)
+    def _is_in_valid_code(self, node: Node) -> bool:
+        """Only its function is asked about: the rest may have the syntax of a later Python."""
+        code = [self._root, *around(node, "function_definition")][-1]
+        if code not in self._is_valid:
+            self._is_valid[code] = syntax.is_valid(self._source(code))
+        return self._is_valid[code]
 
-    def _mock_check(self, node: cst.CSTNode) -> list[Edit]:
+    def _mock_check(self, node: Node) -> list[Edit]:
         """`assert spy.called_once()` becomes `spy.assert_called_once()`."""
-        member, given = (node.func, node.args) if isinstance(node, cst.Call) else (node, None)
-        if not isinstance(member, cst.Attribute):
+        written, is_called = syntax.member_name(node), node.type == "call"
+        if written is None:
             return []
-        name = _DECORATION.sub("", member.attr.value).replace("never_", "not_")
-        is_clear = (name in _TAKE_NOTHING and not given) or (
-            name in _TAKE_ARGUMENTS and given is not None
-        )
+        name = _DECORATION.sub("", trees.text(written)).replace("never_", "not_")
+        if name in _TAKE_NOTHING:
+            is_clear = not (is_called and syntax.arguments(node))
+        else:
+            is_clear = name in _TAKE_ARGUMENTS and is_called
         if not is_clear or (unwrapped := self._out_of_its_check(node)) is None:
             return []
-        called = f"assert_{name}{'()' if given is None else ''}"
-        return [*unwrapped, self._tree.replaced(member.attr, called)]
+        return [*unwrapped, self._replaced(written, f"assert_{name}{'' if is_called else '()'}")]
 
-    def _out_of_its_check(self, node: cst.CSTNode) -> list[Edit] | None:
+    def _out_of_its_check(self, node: Node) -> list[Edit] | None:
         """The real check gives None, so it must stand alone. A message stays, as a comment."""
-        tree, holder = self._tree, self._tree.parent(node)
-        if isinstance(holder, cst.Expr):
+        if syntax.is_statement(node):
             return []
-        check = tree.parent(holder) if isinstance(holder, cst.Arg) else holder
-        if isinstance(check, cst.Assert):
-            message = check.msg
-        elif isinstance(check, cst.Call) and _is_assert_true(check) and self._is_statement(check):
-            message = check.args[1].value if check.args[1:] else None
-        else:
+        check, kept = syntax.truth_check_of(node), syntax.with_parentheses(node)
+        if check is None or check.condition != kept:
             return None
-        (start, end), (first, last) = tree.range_of(check), tree.outer_range(node)
-        remark = f"  # {' '.join(tree.source(message).split())}" if message else ""
-        ends_its_line = not self._text.plain[end:].partition("\n")[0].strip().startswith(";")
-        dropped = self._text.plain[start:first] + self._text.plain[last:end]
-        if (remark and not ends_its_line) or dropped.count("#") > remark.count("#"):
+        if check.is_call and not syntax.is_statement(check.node):
             return None
-        if "\n" in tree.source(node) and isinstance(check, cst.Call):
+        start, end = self._start(check.node), self._end(check.node)
+        first, last = self._start(kept), self._end(kept)
+        plain = self._text.plain
+        remark = f"  # {' '.join(self._source(check.message).split())}" if check.message else ""
+        loses_a_comment = (plain[start:first] + plain[last:end]).count("#") > remark.count("#")
+        if loses_a_comment or (remark and not _END_OF_THE_CODE.match(plain, end)):
+            return None
+        if check.is_call and "\n" in self._source(kept):
             return [Edit(start, first, "("), Edit(last, end, ")" + remark)]
         return [Edit(start, first, ""), Edit(last, end, remark)]
 
-    def _equality(self, expected: cst.CSTNode) -> list[Edit]:
+    def _equality(self, expected: Node) -> list[Edit]:
         """The check asks for a true value, so one that expects a false value would ask less."""
-        tree, holder = self._tree, self._tree.parent(expected)
-        if _FALSY.fullmatch(self._text.plain[slice(*tree.outer_range(expected))]):
+        check = syntax.truth_check_of(expected)
+        if check is None or _FALSY.fullmatch(self._source(expected)):
             return []
-        if isinstance(holder, cst.Assert) and isinstance(holder.comma, cst.Comma):
-            if isinstance(holder.test, _LOOSER_THAN_A_COMPARISON) and not holder.test.lpar:
-                return []
-            is_spaced = not holder.comma.whitespace_after.empty
-            return [tree.replaced(holder.comma, " ==" if is_spaced else " == ")]
-        call = tree.parent(holder) if isinstance(holder, cst.Arg) and not holder.keyword else None
-        if isinstance(call, cst.Call) and isinstance(call.func, cst.Attribute):
-            return [tree.replaced(call.func.attr, "assertEqual")] if _is_assert_true(call) else []
-        return []
+        if name := syntax.member_name(check.node):
+            return [self._replaced(name, "assertEqual")]
+        if check.condition.type in _LOOSER_THAN_A_COMPARISON:
+            return []
+        return [self._operator_for(comma, "==") for comma in syntax.commas(check.node)]
 
-    def _tuple(self, node: cst.Tuple) -> list[Edit]:
+    def _tuple(self, node: Node) -> list[Edit]:
         """`assert (condition, "message")`, `assert (condition,)`, or several comparisons."""
-        tree, holder, items = self._tree, self._tree.parent(node), node.elements
-        check = tree.parent(holder) if isinstance(holder, cst.Arg) else holder
-        is_call = isinstance(check, cst.Call) and _is_assert_true(check)
-        if not (is_call or isinstance(check, cst.Assert)) or len(node.lpar) != 1:
+        check = syntax.truth_check_of(node)
+        items, commas = trees.children(node), syntax.commas(node)
+        if check is None or check.condition != node or any(map(syntax.is_spread, items)):
             return []
-        if any(isinstance(item, cst.StarredElement) for item in items):
+        between = commas[: len(items) - 1]
+        no_last_comma = [self._replaced(comma, "") for comma in commas[len(between) :]]
+        if not between or all(map(syntax.is_comparison, items)):
+            return [*no_last_comma, *(self._operator_for(comma, "and") for comma in between)]
+        is_a_message = syntax.is_text(items[1]) or syntax.is_comparison(items[0])
+        if len(items) != 2 or check.message or not is_a_message:
             return []
-        *commas, closing = (item.comma for item in items)
-        edits = [tree.replaced(closing, "")] if isinstance(closing, cst.Comma) else []
-        between = [comma for comma in commas if isinstance(comma, cst.Comma)]
-        if not between or all(isinstance(item.value, cst.Comparison) for item in items):
-            return [*edits, *(tree.replaced(comma, self._and(comma)) for comma in between)]
-        has_a_message = check.msg if isinstance(check, cst.Assert) else len(_arguments(check)) > 1
-        is_a_message = _is_text(items[1].value) or isinstance(items[0].value, cst.Comparison)
-        if len(items) != 2 or has_a_message or not is_a_message:
-            return []
-        parentheses = [tree.replaced(node.lpar[0], ""), tree.replaced(node.rpar[0], "")]
-        if is_call:
-            return parentheses
-        if "\n" in tree.source(node) or isinstance(items[0].value, cst.NamedExpr):
-            return [*edits, tree.replaced(between[0], "), (")]
-        start, _ = tree.outer_range(node)
-        opening = "" if self._text.plain[start - 1].isspace() else " "
-        return [*edits, tree.replaced(node.lpar[0], opening), parentheses[1]]
+        if check.is_call:
+            parentheses = [self._replaced(node.children[side], "") for side in (0, -1)]
+            is_followed_by_a_comma = syntax.commas(trees.field(check.node, "arguments"))
+            return parentheses + no_last_comma if is_followed_by_a_comma else parentheses
+        if "\n" in self._source(node) or any(map(syntax.is_assignment, items)):
+            return [*no_last_comma, self._replaced(between[0], "), (")]
+        start, end = self._start(node), self._end(node)
+        space = "" if self._text.plain[start - 1].isspace() else " "
+        return [Edit(start, self._start(items[0]), space), Edit(self._end(items[1]), end, "")]
 
-    @staticmethod
-    def _and(comma: cst.Comma) -> str:
-        return " and " if comma.whitespace_after.empty else " and"
+    def _operator_for(self, comma: Node, operator: str) -> Edit:
+        is_spaced = self._text.plain[self._end(comma)] in " \t\f\n\\#"
+        return self._replaced(comma, f" {operator}" if is_spaced else f" {operator} ")
 
-    def _returned(self, node: cst.Return) -> list[Edit]:
+    def _returned(self, statement: Node) -> list[Edit]:
         """Only the test's last statement: elsewhere, `return` also ends the test."""
-        function = next(self._tree.around(node, cst.FunctionDef), None)
-        is_last = function is not None and function.body.body[-1] is self._tree.parent(node)
-        if not is_last or matchers.matches(node, matchers.Return(matchers.Name("False"))):
+        function = next(around(statement, "function_definition"), None)
+        if function is None or trees.children(trees.field(function, "body"))[-1] != statement:
             return []
-        start, _ = self._tree.range_of(node)
-        return [Edit(start, start + len("return"), "assert")]
+        if syntax.without_parentheses(trees.children(statement)[0]).type == "false":
+            return []
+        return [self._replaced(statement.children[0], "assert")]
 
-    def _awaited(self, node: cst.CSTNode) -> list[Edit]:
-        function = next(self._tree.around(node, cst.FunctionDef, cst.Lambda), None)
-        can_await = isinstance(function, cst.FunctionDef) and function.asynchronous
-        is_whole = isinstance(node, cst.Call | cst.Name)
-        return [self._tree.before(node, "await ")] if can_await and is_whole else []
+    def _awaited(self, node: Node) -> list[Edit]:
+        scope = next(around(node, *_SCOPES), None)
+        can_await = scope and is_async(scope) and node.type in ("call", "identifier")
+        return [self._before(node, "await ")] if can_await else []
 
-    def _moved_out(self, node: cst.CSTNode) -> list[Edit]:
+    def _moved_out(self, check: Node) -> list[Edit]:
         """The checks that close the block lose the indentation that it gave them."""
-        tree, text = self._tree, self._text
-        statement = next(tree.around(node, cst.SimpleStatementLine), None)
-        raises = next(filter(self._requires_an_error, tree.around(node, cst.With)), None)
-        if raises is None or statement is None:
+        text, block = self._text, next(around(check, "block"), None)
+        raises = self._raises_closed_by(block) if block else None
+        if not (block and raises):
             return []
-        (start, _), (opening, end) = tree.range_of(statement), tree.range_of(raises)
-        if tree.range_of(node)[0] > tree.range_of(statement.body[0])[1]:
-            return []  # It shares its line with the act.
-        first = text.line_of(start)
-        inner, outer = text.indentation(first), text.indentation(text.line_of(opening))
+        moved = [each for each in trees.children(block) if each.end_byte > check.start_byte]
+        first, last = self._line(moved[0]), text.line_of(self._end(moved[-1]))
+        inner, outer = text.indentation(first), text.indentation(self._line(raises))
+        lines = [self._line(each) for each in moved if self._starts_a_line(each)]
+        if not self._starts_a_line(moved[0]) or any(text.indentation(n) != inner for n in lines):
+            return []
         while text.lines[first - 2].startswith(f"{inner}#"):
             first -= 1
-        strings = matchers.findall(raises, matchers.SimpleString() | matchers.FormattedString())
-        quoted = [range(*tree.range_of(string)) for string in strings]
-        offsets = (text.offset(line, 1) for line in range(first, text.line_of(end) + 1))
-        return [
-            Edit(offset, offset + len(inner), outer)
-            for offset in offsets
-            if text.plain.startswith(inner, offset) and not any(offset in r for r in quoted)
-        ]
+        quoted = {
+            line + 1
+            for string in syntax.strings_in(block)
+            for line in range(self._line(string), text.line_of(self._end(string)))
+        }
+        offsets = (text.offset(line, 1) for line in range(first, last + 1) if line not in quoted)
+        return [Edit(o, o + len(inner), outer) for o in offsets if text.plain.startswith(inner, o)]
 
-    def _requires_an_error(self, block: cst.With) -> bool:
-        return any("raises" in self._tree.source(item.item).lower() for item in block.items)
+    def _raises_closed_by(self, block: Node) -> Node | None:
+        """The `with` that requires an error, if nothing in it follows the block."""
+        owner = block.parent
+        while owner and owner.type == "with_statement":
+            if "raises" in trees.text(trees.children(owner)[0]).lower():
+                return owner
+            outer = owner.parent
+            owner = outer.parent if outer and trees.children(outer)[-1] == owner else None
+        return None
 
-
-def _is_assert_true(call: cst.Call) -> bool:
-    is_plain = not any(argument.star for argument in call.args) and len(call.args) <= 2
-    return is_plain and matchers.matches(
-        call.func, matchers.Attribute(attr=matchers.Name("assertTrue"))
-    )
-
-
-def _arguments(check: cst.CSTNode | None) -> Sequence[cst.Arg]:
-    return check.args if isinstance(check, cst.Call) else ()
-
-
-def _is_text(value: cst.BaseExpression) -> bool:
-    """A string, or one that is being filled in."""
-    while isinstance(value, cst.BinaryOperation | cst.Call | cst.Attribute):
-        if isinstance(value, cst.BinaryOperation):
-            value = value.left
-        else:
-            value = value.func if isinstance(value, cst.Call) else value.value
-    return isinstance(value, cst.BaseString)
+    def _starts_a_line(self, statement: Node) -> bool:
+        text, line = self._text, self._line(statement)
+        is_first = self._start(statement) == text.offset(line, 1) + len(text.indentation(line))
+        return is_first and not text.lines[line - 2].endswith("\\")

@@ -6,18 +6,21 @@ import io
 import tokenize
 from bisect import bisect_right
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from spirolo.model.fix import Replacement
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import Span
 
 _LINE_END = lazy_regex(r"(\r\n?|\n)")
+_NOT_ASCII = lazy_regex(r"[^\x00-\x7f]")
 _BOM = "\ufeff"
 
 
-class Edit(NamedTuple):
+class Edit(Struct, frozen=True, order=True):
     """Offsets count characters of the plain text."""
 
     start: int
@@ -28,6 +31,7 @@ class Edit(NamedTuple):
 class Text:
     def __init__(self, path: str, raw: bytes) -> None:
         """Raises `ValueError` or `SyntaxError` if the bytes cannot be written back the same."""
+        self.raw = raw
         is_python = path.endswith(".py")
         encoding = tokenize.detect_encoding(io.BytesIO(raw).readline)[0] if is_python else "utf-8"
         self._encoding = encoding.removesuffix("-sig")
@@ -51,6 +55,17 @@ class Text:
     def line_of(self, offset: int) -> int:
         return bisect_right(self._starts, offset)
 
+    def byte_at(self, offset: int) -> int:
+        """In the plain text as UTF-8, where a byte that could not be decoded stays one byte."""
+        offsets, bytes_ = self._behind_wide_characters
+        last = bisect_right(offsets, offset) - 1
+        return bytes_[last] + offset - offsets[last]
+
+    def offset_of_byte(self, byte: int) -> int:
+        offsets, bytes_ = self._behind_wide_characters
+        last = bisect_right(bytes_, byte) - 1
+        return offsets[last] + byte - bytes_[last]
+
     def indentation(self, line: int) -> str:
         text = self.lines[line - 1]
         return text[: len(text) - len(text.lstrip())]
@@ -59,8 +74,11 @@ class Text:
         span = Span(*self._position(edit.start), *self._position(edit.end))
         return Replacement(span, self._with_line_ends(edit))
 
-    def edited(self, edits: Iterable[Edit]) -> str:
-        return _spliced(self.plain, edits)
+    def edited_lines(self, first: int, last: int, edits: Iterable[Edit]) -> list[str]:
+        """What becomes of these lines, which hold all the edits."""
+        start = self._starts[first - 1]
+        within = (Edit(edit.start - start, edit.end - start, edit.text) for edit in edits)
+        return _spliced("\n".join(self.lines[first - 1 : last]), within).split("\n")
 
     def encoded(self, edits: Iterable[Edit]) -> bytes:
         stored = (
@@ -71,6 +89,16 @@ class Text:
             self._encoding, "surrogateescape"
         )
 
+    @cached_property
+    def _behind_wide_characters(self) -> tuple[list[int], list[int]]:
+        """The same places as offsets and as bytes. Between them, a character is one byte."""
+        offsets, bytes_ = [0], [0]
+        for wide in _NOT_ASCII.finditer(self.plain):
+            piece = self.plain[offsets[-1] : wide.end()]
+            offsets.append(wide.end())
+            bytes_.append(bytes_[-1] + len(piece.encode(errors="replace")))
+        return offsets, bytes_
+
     def _position(self, offset: int) -> tuple[int, int]:
         line = self.line_of(offset)
         return line, offset - self._starts[line - 1] + 1
@@ -80,8 +108,8 @@ class Text:
 
     def _with_line_ends(self, edit: Edit) -> str:
         """A new line ends like the one that it is put in."""
-        ends = self._ends[: self.line_of(edit.start)]
-        return edit.text.replace("\n", ends[-1] if ends else "\n")
+        line = min(self.line_of(edit.start), len(self._ends))
+        return edit.text.replace("\n", self._ends[line - 1] if line else "\n")
 
 
 def _spliced(text: str, edits: Iterable[Edit]) -> str:

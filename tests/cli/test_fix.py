@@ -48,6 +48,8 @@ PYTHON = [
     ("return total() == 4", "assert total() == 4"),
     ("confirm()", "await confirm()"),
     ("assert ready()", "assert await ready()"),
+    ("assert(ready())", "assert(await ready())"),
+    ('self.assertTrue((total() == 4, "sum",),)', 'self.assertTrue(total() == 4, "sum",)'),
     (
         RAISES + '    # why\n    assert """range""" in str(\n        caught.value\n    )',
         RAISES + '# why\nassert """range""" in str(\n    caught.value\n)',
@@ -248,10 +250,32 @@ def test_an_experimental_rule_is_fixed_only_when_asked(sandbox):
     assert '+    assert double(1) == 2, "x"' in sandbox.run("fix", "--all").stdout
 
 
-def test_a_file_that_would_overflow_the_parser_is_left(project):
-    project.write("test_a.py", f"a = {'(' * 5000}1{')' * 5000}\n{project.VACUOUS}")
+@pytest.mark.parametrize(
+    "broken",
+    [
+        "    print 'a'\n",
+        "        a = 1\n",
+        "def test_b(:\n",
+        f"    a = {'(' * 5000}1{')' * 5000}\n",
+    ],
+    ids=["old-syntax", "stray-indent", "elsewhere", "too-deep"],
+)
+def test_code_that_python_refuses_is_left(project, broken):
+    project.write("test_a.py", project.VACUOUS + broken)
     done = project.process("fix", "--all")
     assert (done.returncode, done.stdout) == (0, b"")
+
+
+def test_the_syntax_of_a_later_python_in_another_function_does_not_stop_a_fix(project):
+    text = f"def first[T = int](items): ...\n{project.VACUOUS}"
+    assert fixed(project, "test_a.py", text).endswith('assert double(1) == 2, "x"\n')
+
+
+def test_fixes_do_not_load_libcst(project):
+    project.write("test_a.py", project.VACUOUS)
+    done = project.process("fix", "--all", program=("-X", "importtime", "-m", "spirolo"))
+    assert b"+    assert double(1) == 2" in done.stdout
+    assert b"libcst" not in done.stderr
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=200)
@@ -263,3 +287,12 @@ def test_an_insertion_keeps_every_byte_around_it(pieces, data):
     edited = text.encoded([Edit(offset, offset, "X")])
     assert edited.replace(b"X", b"") == raw
     assert Text("a.js", edited).plain == f"{text.plain[:offset]}X{text.plain[offset:]}"
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=100)
+@given(st.lists(st.sampled_from([b"a", b"\r\n", "é".encode(), "😀".encode(), b"\xff"])))
+def test_offsets_and_bytes_name_the_same_places(pieces):
+    text = Text("a.js", b"".join(pieces))
+    for offset in range(len(text.plain) + 1):
+        byte = len(text.plain[:offset].encode(errors="replace"))
+        assert (text.byte_at(offset), text.offset_of_byte(byte)) == (byte, offset)

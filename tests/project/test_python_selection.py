@@ -147,8 +147,9 @@ def test_an_unknown_launcher_may_select_anything(runner):
     assert chosen.selects("tests/test_top.py") is None
 
 
-def test_a_script_that_calls_unittest_main_runs_itself():
-    extra = {"tests/check_c.py": CASE + "unittest.main()"}
+@pytest.mark.parametrize("arguments", ["", "  # loud\n    verbosity=2,  # louder\n"])
+def test_a_script_that_calls_unittest_main_runs_itself(arguments):
+    extra = {"tests/check_c.py": CASE + f"unittest.main({arguments})"}
     chosen = selection("unittest", extra, launcher="tests/check_c.py")
     assert [path for path in TESTS if chosen.selects(path) is not False] == ["tests/check_c.py"]
 
@@ -165,6 +166,25 @@ def test_a_script_that_calls_unittest_main_runs_itself():
 def test_django_labels(arguments, expected):
     chosen = selection(f"django {arguments}", {"manage.py": MANAGE}, launcher="manage.py")
     assert [path for path in TESTS if chosen.selects(path) is not False] == expected
+
+
+@pytest.mark.parametrize(
+    ("script", "answer"),
+    [
+        ("execute_from_command_line(  # as given\n    sys.argv,  # all\n)", False),
+        ("# Django reads argv.\nexecute_from_command_line(sys.argv)", False),
+        ("sys.argv.append('tests')\nexecute_from_command_line(sys.argv)", None),
+    ],
+)
+def test_a_comment_does_not_hide_a_plain_manage_py(script, answer):
+    chosen = selection("django app", {"manage.py": script}, launcher="manage.py")
+    assert chosen.selects("tests/test_top.py") is answer
+
+
+def test_a_comment_does_not_hide_the_settings_that_manage_py_names():
+    script = 'setdefault("DJANGO_SETTINGS_MODULE",  # local\n    "site.base")\n' + MANAGE
+    extra = {"manage.py": script, "site/base.py": "TEST_RUNNER = 'site.Runner'"}
+    assert selection("django app", extra, launcher="manage.py").selects("tests/test_top.py") is None
 
 
 def test_options_from_the_environment():

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 
 from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN, RunnerCall
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import Files
 
 if TYPE_CHECKING:
     from spirolo.project.project import Project
 
+COMMENT = lazy_regex(r"(?<!\S)#.*")
 NO_PACKAGE = "which has no `__init__.py`"
 """Ends the cause of a folder that discovery does not enter."""
 Verdict = bool | Related | None

@@ -9,9 +9,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from spirolo.model.commands import UNKNOWN, RunnerCall, Selection, UnknownSelection
-from spirolo.model.patterns import lazy_regex
+from spirolo.model.patterns import comments_last, lazy_regex
 from spirolo.project.files import Files, folder_of
 from spirolo.project.runners.python_places import (
+    COMMENT,
     NO_PACKAGE,
     JudgingSelection,
     Verdict,
@@ -40,6 +41,7 @@ _LOADS_OTHERS = lazy_regex(
     r"discover|loadTestsFrom|import_module|__import__|import.*\bload_tests\b"
 )
 _SCRIPT_MAIN = lazy_regex(r"\bunittest\.main\(\s*(?:(?:verbosity|buffer|failfast)=\w+,?\s*)*\)")
+_MANAGES = lazy_regex(r"execute_from_command_line\(\s*sys\.argv,?\s*\)")
 _SETTINGS_MODULE = lazy_regex(r"""DJANGO_SETTINGS_MODULE["'\]]*\s*[,=]\s*["']([\w.]+)""")
 _CUSTOM_RUNNER = lazy_regex(
     r"""^[^#\n]*\bTEST_RUNNER\b(?!\s*=\s*["']django\.test\.runner\.DiscoverRunner["'])""",
@@ -51,8 +53,9 @@ def of_unittest(call: RunnerCall, project: Project) -> Selection:
     options, words = _parse(call.arguments)
     if call.launcher:
         script = _launcher(call, project.files)
-        is_plain = script is not None and _SCRIPT_MAIN.search(project.files.text(script))
-        return _Loading(call, project, [script], []) if is_plain else UnknownSelection()
+        if script and _SCRIPT_MAIN.search(comments_last(project.files.text(script))):
+            return _Loading(call, project, [script], [])
+        return UnknownSelection()
     if _is_computed(options, words):
         return UnknownSelection()
     if words and words[0] != "discover":
@@ -88,8 +91,8 @@ def of_django(call: RunnerCall, project: Project) -> Selection:
 
 def is_django_manager(path: str, files: Files) -> bool:
     """The script hands its arguments to Django as they are."""
-    text = files.text(path)
-    return "execute_from_command_line(sys.argv)" in text and text.count("argv") == 1
+    code = COMMENT.sub("", files.text(path))
+    return _MANAGES.search(code) is not None and code.count("argv") == 1
 
 
 class _Loading(JudgingSelection):
@@ -250,7 +253,8 @@ def _settings(
 ) -> Iterator[str]:
     """Settings modules import one another, so every likely one is taken."""
     stated = [options.get("--settings"), call.environment.get("DJANGO_SETTINGS_MODULE")]
-    stated += _SETTINGS_MODULE.findall(project.files.text(manager)) if manager else []
+    if manager:
+        stated += _SETTINGS_MODULE.findall(comments_last(project.files.text(manager)))
     home = folder_of(manager) if manager else call.folder
     for name in filter(None, stated):
         if module := module_named(name, home, project):

@@ -10,6 +10,7 @@ from spirolo.model.analysis import Related
 from spirolo.model.patterns import lazy_regex
 from spirolo.project import layout
 from spirolo.project.files import folder_of, folders_above
+from spirolo.project.runners.python_places import COMMENT
 from spirolo.project.text_search import TextSearch
 from spirolo.rules import titles
 
@@ -35,7 +36,6 @@ _IN_ANY_PATTERN = frozenset({"test", "tests", "spec", "src", "packages", "js", "
 _OTHER_COLLECTORS = lazy_regex(
     r"pytest[-_](relaxed|describe)|(?<![\w:-])(django[-_]|py)?nose(2|tests)?(?![\w-])"
 )
-_COMMENT = lazy_regex(r"(?<!\S)#.*")
 _REQUIREMENTS = lazy_regex(
     r"requirements[^/]*(/[^/]*)?\.(txt|in)$|(pyproject\.toml|setup\.(py|cfg)|tox\.ini)$"
 )
@@ -139,7 +139,7 @@ class Intent:
     def _with_other_collectors(self) -> list[str]:
         search = TextSearch(self._files, _REQUIREMENTS.search)
         texts = (*search.holding("nose"), *search.holding("pytest"))
-        holders = (path for path, text in texts if _OTHER_COLLECTORS.search(_COMMENT.sub("", text)))
+        holders = (path for path, text in texts if _OTHER_COLLECTORS.search(COMMENT.sub("", text)))
         return [folder_of(path).removesuffix("requirements/") for path in holders]
 
     def is_used_elsewhere(self, name: str, path: str) -> bool:

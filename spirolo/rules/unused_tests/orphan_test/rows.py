@@ -23,6 +23,7 @@ _ITERATORS = frozenset(
 _PATH_ITERATORS = ("rglob", "iterdir", "iglob")
 _PYTHON_HOOK = lazy_regex(r"set_?up|tear_?down", re.IGNORECASE)
 _STARTS_EMPTY = lazy_regex(rb"= (?:\[\]|\{\})")
+_GIVEN_NO_ROWS = lazy_regex(rb"\.each\((?:\s*//.*\n)*\s*\[\],?\s*(?://.*\n\s*)?\)")
 _VIEWS = ("keys", "values", "entries", "items")
 
 
@@ -81,7 +82,7 @@ def _spent(test: Declaration, first: Declaration, rows: Expr) -> Suspect:
 
 
 def in_javascript(file: SourceFile) -> Iterator[Suspect]:
-    if not (_STARTS_EMPTY.search(file.source) or file.contains(b".each([])")):
+    if not (_STARTS_EMPTY.search(file.source) or _GIVEN_NO_ROWS.search(file.source)):
         return
     bodies = {suite.function for suite in file.suites} | {file.module}
     judged: set[int] = set()

@@ -6,14 +6,11 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from spirolo.model.patterns import lazy_regex
 from spirolo.project import formats, layout
 from spirolo.project.files import Files, folder_of, section
-
-if TYPE_CHECKING:
-    from spirolo.project.runners.conftests import Conftest
 
 # In pytest's order. The first four count even when they are empty.
 _SECTIONS: dict[str, tuple[tuple[str, ...], ...]] = {
@@ -81,7 +78,6 @@ class PytestConfigs:
         self._files = files
         self._by_folder: dict[str, PytestConfig] = {}
         self._given: dict[str, PytestConfig] = {}
-        self._conftests: dict[str, Conftest] = {}
 
     def applying_to(self, path: str) -> PytestConfig:
         folder = folder_of(path)
@@ -105,14 +101,6 @@ class PytestConfigs:
         if path not in self._given:
             self._given[path] = self._read(path) or PytestConfig(path)
         return self._given[path]
-
-    def conftest(self, path: str) -> Conftest:
-        """A plugin of the project is read in the same way."""
-        if path not in self._conftests:
-            from spirolo.project.runners import conftests
-
-            self._conftests[path] = conftests.read(self._files.text(path))
-        return self._conftests[path]
 
     def _in_folder(self, folder: str) -> PytestConfig | None:
         for name in _SECTIONS:

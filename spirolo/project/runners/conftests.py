@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from msgspec import Struct, structs
 
 from spirolo.model.patterns import lazy_regex
+from spirolo.project.files import Files
 
 IGNORE_LISTS = ("collect_ignore", "collect_ignore_glob")
 _STEERS = lazy_regex(r"^[^#\n]*\bpytest_(?:ignore_collect|collect_directory)\b", re.MULTILINE)
@@ -43,7 +44,9 @@ class Conftest(Struct, frozen=True):
     plugins: tuple[str, ...]
 
 
-def read(text: str) -> Conftest:
+def read(path: str, files: Files) -> Conftest:
+    text = files.text(path)
+
     def has(pattern: re.Pattern[str], *telltales: str) -> bool:
         """These patterns are slow, and a match holds one of the words."""
         return any(word in text for word in telltales) and pattern.search(text) is not None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from spirolo.model.analysis import Related
@@ -73,7 +73,7 @@ class _Reading(JudgingSelection):
         self._project = project
         self._files = project.files
         self._takes_places = takes_places
-        self._conftest = project.pytest.conftest
+        self._conftest = partial(project.files.remembered, conftests.read)
         self._homes: dict[str, list[str]] = {}
         self._hooks: dict[str, list[Conftest]] = {}
         self._entered: dict[str, Verdict] = {}

@@ -167,7 +167,7 @@ def _late_filling(rows: Expr) -> Step | None:
         return None
     word = re.compile(rb"(?<![\w$])%s(?![\w$])" % re.escape(rows.name.encode()))
     fills = re.compile(
-        rb"%s(?:\.(?:push|append|extend|add|update)\(|(?:\[.*\])? \+?= )" % word.pattern
+        rb"%s(?:\.(?:push|append|extend|add|update)\(|(?:\[\s*+.*\s*\])? \+?= )" % word.pattern
     )
     filling = None
     for function in binding.step.function.descendants():
@@ -176,7 +176,8 @@ def _late_filling(rows: Expr) -> Step | None:
                 continue
             uses = [e for e in step.expressions() if e.shape == "name" and e.name == rows.name]
             if uses and _runs_late(function):
-                filling = filling or (step if fills.match(step.node.text or b"") else None)
+                code = function.file.code(*step.node.byte_range)
+                filling = filling or (step if fills.match(code) else None)
             elif not all(_only_reads(use, step) for use in uses) or _is_shorthand(rows.name, step):
                 return None
     return filling

@@ -58,6 +58,7 @@ def finds(source: str, text: str, flags: str = "") -> bool | None:
     return pattern and backtracking.fits(pattern.search, text)
 
 
+@lru_cache(maxsize=65_536)  # The calls that share a configuration ask the same.
 def matches(
     glob: str, path: str, *, dot: bool = True, groups: bool = True, any_case: bool = False
 ) -> bool | None:

@@ -13,8 +13,8 @@ from spirolo.model.rule import Suspect
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function, Step
 from spirolo.rules import flow
+from spirolo.rules.unused_tests.orphan_test.rows import HOOKS
 
-HOOKS = frozenset({"before", "beforeAll", "beforeEach", "after", "afterAll", "afterEach"})
 _RUNNER_ORIGINS = frozenset(f"{m}|{n}" for m in ("", "mocha") for n in ("it", "test"))
 _TITLED_CALL = lazy_regex(rb"""(?:it|test)\(\s*['"`/]""")
 _FACTORY = lazy_regex(rb"\.(?:each|for|skipIf|runIf)\b")

@@ -14,8 +14,8 @@ from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function, Step
 from spirolo.rules import flow
 from spirolo.rules.unused_tests.orphan_test import definitions
-from spirolo.rules.unused_tests.orphan_test.misplaced_javascript import HOOKS
 
+HOOKS = frozenset({"before", "beforeAll", "beforeEach", "after", "afterAll", "afterEach"})
 _ITERATORS = frozenset(
     {f"builtins.{name}" for name in ("zip", "map", "filter", "iter", "enumerate", "reversed")}
     | {f"itertools.{name}" for name in ("product", "chain", "permutations", "combinations")}

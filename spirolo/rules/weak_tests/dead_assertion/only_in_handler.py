@@ -40,7 +40,7 @@ _ENDS_THE_ATTEMPT = lazy_regex(r"fail|unreach|never|should|assert|expect|reject"
 _THROWS_EITHER_WAY = lazy_regex(
     r"(should|expect|must|assert|ensure)_?(to_?)?(throw|reject|fail|raise)\w*|throws?|raises?", re.I
 )
-_QUOTED = lazy_regex(r"""(["'`])(?:\\.|(?!\1).)*\1|\(/.+/\w*\)""", re.DOTALL)
+_QUOTED = lazy_regex(r"""(["'`])(?:\\.|(?!\1).)*+\1|\(/.+/\w*\)""", re.DOTALL)
 _ENDS_THE_TEST = lazy_regex(r"skip|^(done|verify)$")
 _STANDARD_LIBRARY = ("json.", "builtins.", "|JSON.")
 _DENIES = lazy_regex(

@@ -47,11 +47,11 @@ def _unanchored(test: Declaration) -> Unanchored | None:
     if not checks or body.file.source.find(b"fireEvent.", *test.node.byte_range) >= 0:
         return None
     queries = [query for check in checks if (query := absences.query_of(check))]
-    if len(queries) < len(checks):
+    if len(queries) < len(checks) or intent.is_about_nothing(test, queries[0]):
         return None
     run = Run(queries)
     run.test(test, body)
-    if run.is_anchored or intent.is_about_nothing(test, run.components, queries[0]):
+    if run.is_anchored or intent.is_about_the_whole(test, run.components, queries[0]):
         return None
     waits = any(check.style == "wait" for check in body.checks) and all(
         flow.callback_of(check.step.function) == "waitFor" for check in checks

@@ -41,14 +41,17 @@ _A_COMPONENT = lazy_regex(r"<?[A-Z]\w+ ?(/?>|component)?")
 _PARTS_OF_ANY_NAME = frozenset({"provider", "wrapper", "component", "container", "test", "mock"})
 
 
-def is_about_nothing(test: Declaration, components: list[Expr], absent: Expr) -> bool:
+def is_about_nothing(test: Declaration, absent: Expr) -> bool:
     file = absent.step.function.file
     if titles.says(test, _NOTHING) or _SWITCHED_OFF.search(file.source, *test.node.byte_range):
         return True
     if any(map(_REMARK.search, titles.comments_in(file, test.node))):
         return True
-    if len(absent.args) == 1 and _MATCHES_ANYTHING.fullmatch(absent.args[0].text):
-        return True
+    return len(absent.args) == 1 and _MATCHES_ANYTHING.fullmatch(absent.args[0].text) is not None
+
+
+def is_about_the_whole(test: Declaration, components: list[Expr], absent: Expr) -> bool:
+    """What is absent is the component itself, and not a part of it."""
     if only_affirms(test.title):
         return False
     if _THE_WHOLE.search(_said_absent(test.title)):
@@ -65,7 +68,7 @@ def is_about_nothing(test: Declaration, components: list[Expr], absent: Expr) ->
 def only_affirms(title: str) -> bool:
     """It is an English sentence in which nothing is said to be absent, whatever it names."""
     words = titles.words(title)
-    is_english = all(char.isascii() for char in title if char.isalpha())
+    is_english = title.isascii() or all(char.isascii() for char in title if char.isalpha())
     return is_english and words.count(" ") > 1 and _DENIAL.search(words) is None
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 Layer = Literal["database", "cache", "HTTP"]
@@ -34,6 +35,7 @@ _CLAIMS: dict[Layer, str] = {
 }
 
 
+@lru_cache(maxsize=4096)
 def layer_of(target: str, *, is_python: bool) -> Layer | None:
     clients = _PYTHON if is_python else _JAVASCRIPT
     return next((layer for layer, names in clients.items() if re.fullmatch(names, target)), None)

@@ -24,9 +24,14 @@ _TITLE = lazy_regex(
     r"[\[(@]integration\b|\bintegration[ -]?tests?\b|^(Test)?integration($|\s*[:-])", re.IGNORECASE
 )
 _REAL_STAND_IN = (b":memory:", b"pg-mem", b"pglite", b"memory-server", b"estcontainers")
-_PYTHON_PURPOSE = lazy_regex(
-    rb"side_effect\s*=\s*\[?\s*[\w.]*(?:Error|Exception|Timeout|error|exc|raise|fail|boom)"
-    rb"|wraps\s*=|\braises\(|assertRaises|assert_not_(?:called|awaited)"
+# Each pattern opens with a literal, which makes the search fast.
+_OTHER_PURPOSES = (
+    lazy_regex(
+        rb"side_effect\s*=\s*\[?\s*[\w.]*(?:Error|Exception|Timeout|error|exc|raise|fail|boom)"
+    ),
+    lazy_regex(rb"wraps\s*="),
+    lazy_regex(rb"raises\((?<!\wraises\()"),
+    lazy_regex(rb"assert(?:Raises|_not_(?:called|awaited))"),
 )
 _PASSES_THROUGH = lazy_regex(r"Actual|[oO]riginal|\bspy: true|\b(require|import)\(")
 _FAILS = lazy_regex(rb"mockRejected|\bthrow\b|\.reject\(")
@@ -84,7 +89,7 @@ def _patched(mock: Mock, holder: Function) -> StandIn | None:
 def _has_another_purpose(holder: Function) -> bool:
     """Error injection, a spy, or a guard that the client stays untouched."""
     place = (holder.step or holder).node.byte_range
-    return _PYTHON_PURPOSE.search(holder.file.source, *place) is not None
+    return any(purpose.search(holder.file.source, *place) for purpose in _OTHER_PURPOSES)
 
 
 def _ends_before_the_test(mock: Mock, holder: Function) -> bool:

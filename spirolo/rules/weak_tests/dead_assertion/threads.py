@@ -19,15 +19,11 @@ _NOT_FATAL = (Not(WarningIsError("PytestUnhandledThreadExceptionWarning")),)
 
 
 def find(file: SourceFile) -> Iterator[Suspect]:
-    if file.language != "python" or not file.contains(b"hread") or file.contains(b"excepthook"):
-        return
-    for test in file.tests:
+    has_threads = file.language == "python" and file.contains(b"Thread", b"Timer")
+    for test in file.tests if has_threads and not file.contains(b"excepthook") else ():
         body = test.function
-        if (
-            body is None
-            or not _STARTS_A_WORKER.search(body.node.text or b"")
-            or _filters_warnings(test)
-        ):
+        starts_one = body and _STARTS_A_WORKER.search(file.source, *body.node.byte_range)
+        if body is None or not starts_one or _filters_warnings(test):
             continue
         calls = flow.calls_in(body.steps)
         called_directly = {call.base.name for call in calls}

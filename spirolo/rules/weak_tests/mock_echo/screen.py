@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import lru_cache
 
 from spirolo.model.declarations import Declaration
 from spirolo.model.patterns import lazy_regex
@@ -10,7 +10,6 @@ from spirolo.model.source import SourceFile
 from spirolo.rules.places import word_offsets
 from spirolo.rules.weak_tests.mock_echo.library import BUILTIN_NAMES, CHECK_NAMES
 
-_CHECKS = frozenset(name.encode()[::-1] for name in CHECK_NAMES)
 _BUILTINS = frozenset(name.encode() for name in BUILTIN_NAMES)
 # Read backwards, a call opens with a literal, which makes the search fast.
 _REVERSED_CALL = lazy_regex(rb"\((?:\.\?)?([\w$]+)(?: (fed|noitcnuf)\b)?")
@@ -34,27 +33,26 @@ _WAYS_TO_WRITE = (
 
 class Screen:
     def __init__(self, file: SourceFile) -> None:
-        self._file = file
+        self._source = file.source
         self._backwards = file.source[::-1]
+        self._has_mocks = file.contains(*_MOCKING)
+        has_functions = file.language != "python" and file.contains(b".fn")
+        named = _REVERSED_MOCK_NAME.findall(self._backwards) if has_functions else ()
+        self._mock_functions = {name[::-1] for name in named}
 
     def may_echo(self, test: Declaration) -> bool:
         """Its last call that is not a library's is of something that it names as a mock."""
         if test.function is None:
             return False
-        size, body = len(self._backwards), test.function.body.node
-        calls = _REVERSED_CALL.finditer(
-            self._backwards, size - body.end_byte, size - body.start_byte
-        )
-        source, (start, end) = self._file.source, test.node.byte_range
+        source, (start, end) = self._source, test.node.byte_range
+        size, (first, last) = len(source), test.function.body.node.byte_range
         calls_a_class = False
         seen: set[bytes] = set()
-        for call in calls:
-            if call[2] or call[1] in _CHECKS or call[1] in seen:
+        for call in _REVERSED_CALL.finditer(self._backwards, size - last, size - first):
+            name, is_a_definition = call[1][::-1], call[2]
+            if is_a_definition or name in seen or _is_a_librarys(name):
                 continue
-            seen.add(call[1])
-            name = call[1][::-1]
-            if _OF_A_MOCK_LIBRARY.fullmatch(name):
-                continue
+            seen.add(name)
             if self._is_named_as_a_mock(name, start, end):
                 return True
             if name in _BUILTINS or (name == b"get" and _READS_A_KEY.search(source, start, end)):
@@ -65,10 +63,10 @@ class Screen:
         return not calls_a_class and any(way.search(source, start, end) for way in _WAYS_TO_WRITE)
 
     def _is_named_as_a_mock(self, name: bytes, start: int, end: int) -> bool:
-        source = self._file.source
-        if name in self._javascript_mocks:
+        source = self._source
+        if name in self._mock_functions:
             return True
-        if not self._file.contains(*_MOCKING) or source.count(name, start, end) < 2:
+        if not self._has_mocks or source.count(name, start, end) < 2:
             return False
         return any(
             _AFTER_A_MOCKS_NAME.match(source, offset + len(name))
@@ -76,8 +74,7 @@ class Screen:
             for offset in word_offsets(source, name, start, end)
         )
 
-    @cached_property
-    def _javascript_mocks(self) -> set[bytes]:
-        if self._file.language == "python":
-            return set()
-        return {name[::-1] for name in _REVERSED_MOCK_NAME.findall(self._backwards)}
+
+@lru_cache(maxsize=4096)
+def _is_a_librarys(name: bytes) -> bool:
+    return name.decode() in CHECK_NAMES or _OF_A_MOCK_LIBRARY.fullmatch(name) is not None

@@ -13,7 +13,7 @@ class _Corpus(click.Group):
         try:
             return super().invoke(ctx)
         except ModuleNotFoundError as error:
-            if error.name != "scipy":
+            if error.name not in ("libcst", "scipy"):
                 raise
             remedy = 'in a clone of spirolo, run: pip install ".[calibration]"'
             raise UsageError(f"this command needs {error.name}; {remedy}") from error

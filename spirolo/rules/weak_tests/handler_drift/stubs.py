@@ -23,9 +23,13 @@ _MSW = lazy_regex(r"msw\|(http|rest)")
 _NOCK = lazy_regex(r"nock\|(default)?")
 _PYTHON_STUBBER = lazy_regex(r"(responses|respx)(\.(mock|RequestsMock|MockRouter)(\(\))?)?")
 _STUBBER_NAME = lazy_regex(r"(mock(ed)?_)?(responses|respx)(_mock)?|rsps")
+# A space stands for any layout, with comments.
 _WATCHED = lazy_regex(
-    rb"not\.to(?:Have)?Be(?:en)?Called|CalledTimes\(0|isDone\(\)\)\.to\w*(?:\(false|Falsy|\.be\.f)"
-    rb"|pendingMocks|not [\w.]+\.call|call_count == 0|calls\) == 0|called is False|not_called"
+    (
+        rb"not \.to(?:Have)?Be(?:en)?Called|CalledTimes\( 0"
+        rb"|isDone\(\) ,? \) \.to\w* (?:\( false|Falsy|\.be \.f)|pendingMocks|not\s [\w.]+\.call"
+        rb"|call_count == 0|calls ,? \) == 0|called\s is\s False|not_called"
+    ).replace(b" ", rb"(?:\s|(?://|#)[^\n]*+)*+")
 )
 _MEANT_TO_MISS = r"(not|never|doesn't|no) (\w+ )?(call|request|hit|send|use|match)|unhandled"
 _TYPED_AS_A_STUBBER = lazy_regex(rb"\b(\w+): (?:\w+\.)?(?:RequestsMock|MockRouter)")

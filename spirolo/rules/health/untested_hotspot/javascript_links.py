@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from spirolo.model.patterns import comments_last, lazy_regex
+from spirolo.model.patterns import lazy_regex
 from spirolo.project import packages
 from spirolo.project.files import folder_of
 from spirolo.project.javascript_aliases import Aliases
@@ -17,16 +17,20 @@ from spirolo.project.runners.javascript import settings_for
 from spirolo.project.runners.javascript_settings import Settings
 from spirolo.project.survey import Survey
 from spirolo.rules.health.untested_hotspot import sources
-from spirolo.rules.health.untested_hotspot.links import Lead, Links, Read, holds
+from spirolo.rules.health.untested_hotspot.links import OPENING, Lead, Links, Read, holds
 
 _PATH_IN_STRING = lazy_regex(
     r"""["'`](?<!from .)(\.\.?/[^"'`\s$*?]*|[\w@/.-]+\.[cm]?[jt]sx?(?=["'`?]))"""
 )
-_MOCKED = lazy_regex(r"""(?:[mM]ock|proxyquire|rewire|esmock|Module)\(\s*["'`]([^"'`\n]+)["'`]""")
+_MOCKED = lazy_regex(
+    rf"""(?:[mM]ock|proxyquire|rewire|esmock|Module){OPENING}["'`]([^"'`\n]+)["'`]"""
+)
+_LOADS = rf"(?<![\w$.])(?:import|require){OPENING}"
 _COMPUTED = lazy_regex(
-    r"""(?<![\w$.])(?:import|require)\(\s*(?:/\*.*?\*/\s*)?(?![\s"')]|`[^$`]*`)(?:`(\.[^$`]*))?"""
-    r"""|(?:import\.meta\.glob\w*|require\.context)(?:<[^(]*>)?\([\s\[]*(?:["'`](\.[^*"'`{]*))?"""
-    r"""|(?<![\w$.])(?:import|require)\(\s*["'](\.[^"']*)["']\s*\+"""
+    rf"""{_LOADS}(?:/\*.*?\*/\s*)?(?![\s"')]|`[^$`]*`)(?:`(\.[^$`]*))?"""
+    rf"|(?:import\.meta\.glob\w*|require\.context)(?:<[^(]*>)?{OPENING}"
+    r"""[\s\[]*(?:["'`](\.[^*"'`{]*))?"""
+    rf"""|{_LOADS}["'](\.[^"']*)["']\s*\+"""
 )
 _LISTS_FILES = lazy_regex(r"readdir|glob", re.IGNORECASE)
 _BUILT = lazy_regex(r"(?:^|/)(?:dist|build|out|bundle|lib|esm|cjs)(?:/|$)")
@@ -68,7 +72,7 @@ class JavaScriptLinks(Links):
             yield from ((other, reason) for other in self._under(self._package_of(path)))
         reason = f"an import in {path} could not be resolved, and may lead to it"
         may_mock = holds(text, "ock(", "quire(", "rewire(", "Module(")
-        names = _MOCKED.findall(comments_last(text)) if may_mock else []
+        names = _MOCKED.findall(text) if may_mock else []
         mocked = [(name, self._loads.module(name, path)) for name in names]
         for specifier, module in (*self._modules_of(path), *mocked):
             guessed = self._guessed(specifier, module, path)
@@ -80,7 +84,7 @@ class JavaScriptLinks(Links):
         loaded, _, has_computed = self._loads.specifiers(path)
         for name in sorted(set(_PATH_IN_STRING.findall(text)).difference(loaded)):
             yield from ((other, reason) for other in self._named(name, path))
-        computed = _COMPUTED.findall(comments_last(text)) if has_computed else []
+        computed = _COMPUTED.findall(text) if has_computed else []
         for start in sorted(set(map("".join, computed))):
             if start:
                 folder = posixpath.normpath(folder_of(path) + folder_of(start)) + "/"

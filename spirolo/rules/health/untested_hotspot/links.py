@@ -18,6 +18,8 @@ Read = Callable[[str], str]
 Lead = tuple[str, str]
 """A file that may be loaded, and why."""
 
+OPENING = r"\((?:\s*(?:#|//).*\n)*+\s*"
+"""A pattern for a call's bracket, up to its first argument."""
 _ENDING = lazy_regex(r"(?:/(?:index|__init__))?(?:\.(?:py|[cm]?[jt]sx?|vue|svelte))?$")
 
 

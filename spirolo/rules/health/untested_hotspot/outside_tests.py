@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from spirolo.model.patterns import comments_last, lazy_regex
+from spirolo.model.patterns import lazy_regex
 from spirolo.project.layout import JAVASCRIPT_SUFFIXES
 from spirolo.project.survey import Survey
-from spirolo.rules.health.untested_hotspot.links import Read, holds
+from spirolo.rules.health.untested_hotspot.links import OPENING, Read, holds
 
 _CODE = (".py", *JAVASCRIPT_SUFFIXES)
 _END_TO_END = lazy_regex(
@@ -26,11 +26,12 @@ _STARTERS = (
     "testcontainers", "docker-compose", "docker compose", "unstable_dev", "miniflare", "Miniflare",
     "next/dist/server", "createBuilder(",
 )  # fmt: skip
-_NOT_OF_GIT = r"(?:Sync|Async)?\((?!\s*.git\b)"
+_NOT_OF_GIT = rf"(?:Sync|Async)?(?!{OPENING}.git\b)\("
 _OF_A_MODULE = r"\.(?:spawn|exec|fork)\w*\("
 # Each alternative opens with a literal, which makes the search fast.
 _STARTS = lazy_regex(
-    r"subprocess\.(?:run|Popen|call|check_\w+)\((?!\s*\[\s*.git\b)|create_subprocess_\w+\("
+    rf"subprocess\.(?:run|Popen|call|check_\w+)(?!{OPENING}\[(?:\s*#.*\n)*\s*.git\b)\("
+    r"|create_subprocess_\w+\("
     rf"|spawn(?<![.\w]spawn){_NOT_OF_GIT}|exec(?<![.\w]exec)(?:File)?{_NOT_OF_GIT}"
     rf"|fork(?<![.\w]fork){_NOT_OF_GIT}"
     rf"|child_?[pP]rocess{_OF_A_MODULE}|cp{_OF_A_MODULE}|pty{_OF_A_MODULE}"
@@ -64,9 +65,5 @@ def _starts_a_program(path: str, read: Read) -> bool:
     text = read(path)
     if _AGAINST_A_SERVER.search(path) and _CALLS_A_SERVER.search(text):
         return True
-    if not holds(text, *_SIGNS_OF_A_START):
-        return False
-    # A comment can only hide that the program is git.
-    return holds(text, *_STARTERS) or bool(
-        _STARTS.search(text) and _STARTS.search(comments_last(text))
-    )
+    may_start = holds(text, *_SIGNS_OF_A_START)
+    return may_start and (holds(text, *_STARTERS) or _STARTS.search(text) is not None)

@@ -1,3 +1,6 @@
+import sys
+from collections import Counter
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -55,6 +58,36 @@ def test_reports_exactly_what_the_test_does_not_reach(requests):
         reached.update(edges[number] if number in reached else ())
     found, _ = judged({"conftest.py": conftest, "test_a.py": f"def test_it({test}):\n    g()\n"})
     assert {(f.span.line - 3) // 3 for f in found} == set(range(5)) - reached
+
+
+NAMESAKES = {
+    "in classes": (
+        "class Test{0}:\n"
+        "    @pytest.fixture\n    def oven(self):\n        return 1\n"
+        "    @pytest.fixture\n    def bread(self, oven, request):\n"
+        "        return request.getfixturevalue('oven')\n"
+        "    def test_it(self):\n        assert f({0})\n"
+    ),
+    "redefined": "@pytest.fixture\ndef oven():\n    return {0}  # warm\n",
+}
+
+
+def calls_to_judge(piece, amount):
+    code = "import pytest\n" + PLAIN + "".join(map(piece.format, range(amount)))
+    events = Counter()
+    sys.setprofile(lambda frame, event, arg: events.update([event]))
+    try:
+        found, _ = judged({"test_a.py": code})
+    finally:
+        sys.setprofile(None)
+    assert len(found) == code.count("@pytest.fixture")
+    return events.total()
+
+
+@pytest.mark.parametrize("shape", NAMESAKES)
+def test_work_grows_in_step_with_fixtures_of_one_name(shape):
+    calls_to_judge(NAMESAKES[shape], 2)  # Imports and caches.
+    assert calls_to_judge(NAMESAKES[shape], 80) < 4.1 * calls_to_judge(NAMESAKES[shape], 20)
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,12 @@ from spirolo.model.statements import Function, Step
 from spirolo.rules import flow, titles
 
 # Replayed traffic is stored under the name of each test.
+_RECORDERS = (
+    b"VCR", b"Replay", b"Record", b"Scenario", b"Betamax", b"Golden", b"Snapshot", b"Approv",
+)  # fmt: skip
 _RECORDS = lazy_regex(
     rb"pytestmark\b[^=\n]*=\s*(\[[^\]]*|.*)(vcr|record|cassette)"
-    rb"|class \w+\(.*(VCR|Replay|Record|Scenario|Betamax|Golden|Snapshot|Approv)\w*(Test|Mixin)"
+    rb"|class \w+\(.*(%s)\w*(Test|Mixin)" % b"|".join(_RECORDERS)
 )
 _STORED_BY_NAME = lazy_regex(
     r"golden|approv|baseline|betamax|recorded|recording|replay|snap_|screenshot|image_compar"
@@ -40,9 +43,10 @@ _USUAL_GROUP = 3
 def doubt_about_group(original: Declaration, body: Function, size: int) -> str | None:
     file = body.file
     marks = (mark.text.partition("(")[0] for test in original.lineage() for mark in test.modifiers)
-    calls = (call.method for step in body.steps if (call := flow.statement_call(step)) is not None)
+    calls = (call.method for call in flow.statement_calls(body.steps))
     words = " ".join([*body.parameter_names, *marks, *calls]).lower()
-    if _STORED_BY_NAME.search(words) or file.count(_RECORDS):
+    is_recorded = file.contains(b"pytestmark", *_RECORDERS) and file.count(_RECORDS)
+    if is_recorded or _STORED_BY_NAME.search(words):
         return "data may be stored under the name of each test"
     if size > _USUAL_GROUP or all(map(_passes_nothing_of_its_own, body.steps)):
         return "the tests may take their input from their names or docstrings"

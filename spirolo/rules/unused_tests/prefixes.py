@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import pairwise
 
 from spirolo.model.declarations import Declaration
@@ -68,7 +68,6 @@ class _Siblings:
         self._file = file
         self._context_of = context.reader()
         self._order = shared_state.order_in(file)
-        self._checks_afterwards = cache(_checks_afterwards)
 
     def judge(self, tests: list[WrittenTest]) -> Iterator[Suspect | Doubt]:
         """Each opening gets a number, and the longest test that goes on from it."""
@@ -116,12 +115,12 @@ class _Siblings:
 
     def _verdict(self, short: WrittenTest, longer: WrittenTest) -> Suspect | Doubt | None:
         test, sibling = short.declaration, longer.declaration
-        checking = flow.first_checking(s for f in short.body.descendants() for s in f.steps)
+        checking = flow.first_checking(flow.steps_within(short.body))
         if checking is None or not self._ends_plainly(short) or _rebinds(short, longer):
             return None
         earlier, later = sorted((test, sibling), key=lambda each: each.node.start_byte)
         start = later.node.start_byte
-        if self._order.independent_until(earlier, start, self._order.renewed_for(earlier)) < start:
+        if self._order.independent_until(earlier, start, shared_state.renewed_for(earlier)) < start:
             return None
         is_kept_in_a_variable = test.step is not None and test.step.kind == "assign"
         if is_kept_in_a_variable or repeats.may_use_own_name(test, short.body):
@@ -155,7 +154,7 @@ class _Siblings:
         if all(self._reads_lasting_state(step, test) for step in short.steps):
             return "it only reads state that other tests may change"
         is_checked_later = (
-            any(map(self._checks_afterwards, shared_state.scopes_around(test)))
+            any(map(_checks_afterwards, shared_state.scopes_around(test)))
             or not self._checking_fixtures.isdisjoint(short.body.parameter_names)
             or _CHECKS_LATER.search(file.code(*short.body.node.byte_range))
         )
@@ -177,7 +176,7 @@ class _Siblings:
         subject = step.checks[0].subject if _only_looks(step) else None
         if subject is None or flow.calls_code(subject):
             return False
-        renewed = self._order.renewed_for(test)
+        renewed = shared_state.renewed_for(test)
         return not any(
             part.name in renewed or part.text == "this" or (bound and bound.kind == "parameter")
             for part in subject.walk()
@@ -235,19 +234,16 @@ def _only_looks(step: Step) -> bool:
     return bool(step.checks) and not step.blocks
 
 
+@flow.once_a_function
 def _checks_afterwards(scope: Function) -> bool:
-    """A hook of this suite makes a check after each test."""
-    return any(
-        (
-            _TEAR_DOWN.match(child.name)
-            or (child.passed_to and child.passed_to.method == "afterEach")
-        )
-        and flow.first_checking(child.steps)
-        for child in scope.children
-    ) or any(
-        _checks_after_yield(child) and any("autouse" in mark.text for mark in child.decorators)
-        for child in scope.children
-    )
+    return any(map(_checks_after_each_test, scope.children))
+
+
+def _checks_after_each_test(function: Function) -> bool:
+    is_a_hook = _TEAR_DOWN.match(function.name) or flow.callback_of(function) == "afterEach"
+    if is_a_hook and flow.first_checking(function.steps):
+        return True
+    return _checks_after_yield(function) and any("autouse" in d.text for d in function.decorators)
 
 
 def _checks_after_yield(function: Function) -> bool:

@@ -27,8 +27,6 @@ class Order:
 
     def __init__(self, file: SourceFile) -> None:
         self._file = file
-        self._hooks_in = cache(_hooks_in)
-        self._renewed_in = cache(_renewed_in)
         self._statements_in = cache(_statements_between_tests)
 
     def independent_until(
@@ -49,18 +47,11 @@ class Order:
         read = (assigned[word] for word in words if word in assigned)
         return min([end, *starts[following : following + 1], *read])
 
-    def renewed_for(self, test: Declaration) -> set[str]:
-        """The names that a `beforeEach` assigns."""
-        return set[str]().union(*map(self._renewed_in, scopes_around(test)))
-
-    def _hooks(self, test: Declaration) -> set[str]:
-        return set[str]().union(*map(self._hooks_in, scopes_around(test)))
-
     def _is_a_step(self, test: Declaration, body: Function) -> bool:
         """With nothing to reset their state, the tests of a suite are often steps."""
         if self._is_serial:
             return True
-        hooks = self._hooks(test)
+        hooks = _hooks_around(test)
         if not hooks.isdisjoint(("beforeEach", "afterEach")):
             return False
         waits = body.is_async or "done" in body.parameter_names
@@ -69,7 +60,7 @@ class Order:
 
     @cached_property
     def _is_serial(self) -> bool:
-        return _SERIAL.search(self._file.source) is not None
+        return self._file.contains(b"serial") and _SERIAL.search(self._file.source) is not None
 
     @cached_property
     def _first_assignments(self) -> dict[str, int]:
@@ -82,7 +73,7 @@ class Order:
                 outer = file.lookup(name, test.step) if test.step else None
                 if not (name and test.step) or (outer is None and file.language == "python"):
                     continue  # In JavaScript, an undeclared name is a global.
-                if outer is file.lookup(name, step) and "beforeEach" not in self._hooks(test):
+                if outer is file.lookup(name, step) and "beforeEach" not in _hooks_around(test):
                     start = step.node.start_byte
                     found[name] = min(start, found.get(name, start))
         return found
@@ -93,12 +84,22 @@ def order_in(file: SourceFile) -> Order:
     return Order(file)
 
 
+def renewed_for(test: Declaration) -> set[str]:
+    """The names that a `beforeEach` assigns."""
+    return set[str]().union(*map(_renewed_in, scopes_around(test)))
+
+
+def _hooks_around(test: Declaration) -> set[str]:
+    return set[str]().union(*map(_hooks_in, scopes_around(test)))
+
+
 def scopes_around(test: Declaration) -> list[Function]:
     return [suite.function for suite in test.lineage() if suite.function and not suite.is_test]
 
 
+@flow.once_a_function
 def _renewed_in(scope: Function) -> set[str]:
-    hooks = (c for c in scope.children if (call := c.passed_to) and call.method == "beforeEach")
+    hooks = (child for child in scope.children if flow.callback_of(child) == "beforeEach")
     values = (step.value for hook in hooks for step in hook.body.steps if not flow.declares(step))
     return {value.parts[0].name for value in values if value and value.shape == "assign"}
 
@@ -108,26 +109,25 @@ def _statements_between_tests(block: Block) -> list[int]:
     return [s.node.start_byte for s in block.steps if s.kind != "define" and s not in declared_at]
 
 
+@flow.once_a_function
 def _hooks_in(scope: Function) -> set[str]:
-    return {call.method for child in scope.children if (call := child.passed_to)}
+    return set(map(flow.callback_of, scope.children))
 
 
 def _drives_a_shared_object(body: Function) -> bool:
     """It calls, for its effect, a method of an object that was made outside it."""
-    calls = (flow.statement_call(step) for step in body.steps if not step.checks)
-    objects = (call.chain()[-1].resolved() for call in calls if call and call.receiver)
+    calls = flow.statement_calls(step for step in body.steps if not step.checks)
+    objects = (call.chain()[-1].resolved() for call in calls if call.receiver)
     return any(made.shape == "new" and made.step.function is not body for made in objects)
 
 
 def keeps_state(body: Function, renewed: Set[str] = frozenset()) -> bool:
     """It counts up, adds to, or reads and then replaces something that the test did not make."""
-    for function in body.descendants():
-        for step in function.steps:
-            if step.node.type in ("global_statement", "nonlocal_statement"):
-                return True
-            if any(_changes_what_is_outside(part, body, renewed) for part in step.expressions()):
-                return True
-    return False
+    return any(
+        step.node.type in ("global_statement", "nonlocal_statement")
+        or any(_changes_what_is_outside(part, body, renewed) for part in step.expressions())
+        for step in flow.steps_within(body)
+    )
 
 
 def _changes_what_is_outside(expr: Expr, body: Function, renewed: Set[str]) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -23,7 +22,7 @@ from spirolo.rules.flaky.flake_candidate.tracing import (
     steps_between,
     traced,
 )
-from spirolo.rules.titles import says, words
+from spirolo.rules.titles import says, speaks_of, words
 
 _PROMISES_SPEED = (
     rf"{MEASURES_SPEED}|efficien|fast(?:er)?\b(?! api)|quick|speed|optimi[sz]|scal(?:es|ab)"
@@ -83,7 +82,7 @@ def suspicions(file: SourceFile) -> Iterator[Suspicion]:
             test = file.test_at(body.node)
             is_a_budget = suspicion.kind == "tight-bound" and (
                 says(test, _PROMISES_SPEED, with_suites=True)
-                or re.search(rf"\b(?:{_PROMISES_SPEED})", words(body.preamble))
+                or speaks_of(words(body.preamble), _PROMISES_SPEED)
             )
             if not is_a_budget:
                 yield suspicion

@@ -63,7 +63,7 @@ def suspicions(file: SourceFile) -> Iterator[Suspicion]:
         with_sets = {step.function: None for step in steps_matching(file, *_SET_SITES)}
         iterating = (body for body in with_sets if _ITERATES.search(body.node.text or b""))
         bodies += (body for body in iterating if body not in bodies and is_test_body(body))
-    elif file.contains(b"glob") and file.contains(b"glob'", b'glob"', b"globby"):
+    elif file.contains(b"glob'", b'glob"', b"globby"):
         bodies = [test.function for test in file.tests if test.function]
     else:
         return

@@ -20,7 +20,7 @@ _HOP_LIMIT = 8
 def steps_with(file: SourceFile, *words: bytes) -> list[Step]:
     """The innermost statements that hold one of the words, in source order."""
     found: dict[Step, None] = {}
-    for word in words:
+    for word in filter(file.contains, words):
         offset = file.source.find(word)
         while offset >= 0:
             if step := step_at(file, offset):

@@ -23,7 +23,7 @@ from spirolo.rules.flaky.flake_candidate.surroundings import (
     JavaScriptSurroundings,
     PythonSurroundings,
 )
-from spirolo.rules.titles import words
+from spirolo.rules.titles import speaks_of, words
 
 _SHARES_A_PROCESS = frozenset({"mocha", "playwright"})
 _PLAIN_BASE = lazy_regex(r"(?:unittest|django|rest_framework|builtins|abc|typing)\.")
@@ -79,7 +79,7 @@ class _Judge:
         is_shared = is_shared or (runner == "jest" and lead.kind == "leaked-directory")
         if is_leak and not lead.heir and not (is_shared and self._has_other_tests):
             return None
-        if lead.kind == "tight-bound" and re.search(rf"\b(?:{MEASURES_SPEED})", words(path)):
+        if lead.kind == "tight-bound" and speaks_of(words(path), MEASURES_SPEED):
             return None
         objections = [self._callees_lack_the_effect(path, lead)]
         if objections[0] is not True:

@@ -24,7 +24,10 @@ _REQUESTERS = (
 _NAME_LISTS = (b"fixturenames", b"funcargnames")
 _ADDERS = ("append", "insert", "extend")
 # Their functions take the names of fixtures in too many ways to tell strings apart.
-_LIBRARIES = (b"pytest_lazy", b"pytest_cases", b"pytest_factoryboy", b"pytest_bdd")
+_LIBRARIES = (
+    b"pytest_lazy", b"pytest_cases", b"pytest_factoryboy", b"sybil", b"__signature__",
+    b"pytest_bdd",
+)  # fmt: skip
 _STRING = lazy_regex(rb"""["']([A-Za-z_]\w*)[\w.]*["']""")
 _PARAMETRIZED = lazy_regex(rb"""parametrize\(\s*(?:argnames=)?([\[(][^\])]*|["'][\w, ]*)""")
 _LAMBDA = lazy_regex(rb"lambda ([\w, ]+):")
@@ -46,23 +49,18 @@ def read(file: SourceFile, facts: Facts, fixtures: dict[Function, Fixture]) -> N
         holders.at(node).add(requests)
     for name in _IN_A_DOCTEST.findall(file.source) if file.contains(b">>>") else ():
         facts.loose.add(Requests({name.decode()}) if name else Requests(patterns={ANY_NAME}))
-    if file.contains(b"sybil", b"__signature__") or _has_pytest_word(file, *_LIBRARIES):
+    if file.contains(*_LIBRARIES):
         facts.loose.possible |= _strings(file.source)
         facts.loose.possible.update(_WORD.findall(b" ".join(_LAMBDA.findall(file.source)).decode()))
-    if _has_pytest_word(file, b"def pytest_collect_file", b"def pytest_pycollect_makeitem"):
+    if file.contains(b"def pytest_collect_file", b"def pytest_pycollect_makeitem"):
         facts.loose.possible |= _strings(file.source)
     facts.parametrized = set(_WORD.findall(b" ".join(_PARAMETRIZED.findall(file.source)).decode()))
     for call in _calls_of(file, b"parametrize") if file.contains(b"indirect") else ():
         if "indirect" in call.fields:  # The fixture may take its parameter for a name.
             holders.at(call.node).possible |= _strings(call.node.text or b"")
-    if _has_pytest_word(file, b"pytest_plugins") or file.contains(b"import_plugin"):
+    if file.contains(b"pytest_plugins", b"import_plugin"):
         listed = b" ".join(b"".join(groups) for groups in _PLUGINS.findall(file.source))
         facts.plugins = {module.decode() for module in _MODULE.findall(listed)}
-
-
-def _has_pytest_word(file: SourceFile, *words: bytes) -> bool:
-    """Each word holds `pytest_`, so one search rules them all out in most files."""
-    return file.contains(b"pytest_") and file.contains(*words)
 
 
 def _parametrized_names(mark: Expr) -> list[str]:
@@ -96,7 +94,7 @@ def _strings(code: bytes) -> set[str]:
 
 def _mentions(file: SourceFile, word: bytes) -> Iterator[Expr]:
     """The names and members that are spelt so."""
-    for node in identifiers(file, word):
+    for node in identifiers(file, word) if file.contains(word) else ():
         parent = node.parent or node
         if parent.type not in ("dotted_name", "function_definition") and (
             step := step_in_scope(file, node)
@@ -114,9 +112,7 @@ def _calls_of(file: SourceFile, word: bytes) -> Iterator[Expr]:
 
 
 def _requests(file: SourceFile) -> Iterator[tuple[Node, Requests]]:
-    if not file.contains(b"ixture", b"funcarg"):
-        return
-    short = (b"lf",) if _has_pytest_word(file, b"pytest_lazy") else ()
+    short = (b"lf",) if file.contains(b"pytest_lazy") else ()
     for word in (*_REQUESTERS, *short):
         for callee in _mentions(file, word):
             call = _around(callee)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
-from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function
 from spirolo.project.python_standard import is_standard
 from spirolo.rules import titles
+from spirolo.rules.flow import once_a_function
 from spirolo.rules.mocking import Mock
 from spirolo.rules.unused_tests.unused_mock.facts import NamePatch, site_of
 from spirolo.rules.unused_tests.unused_mock.handles import uses, uses_of_handle
@@ -19,48 +21,41 @@ _SAYS_INDEPENDENT = (
 )
 
 
-class NamePatches:
-    """Those of one file. Its tests often have many each, so what a test shows is kept."""
-
-    def __init__(self, file: SourceFile) -> None:
-        self._file = file
-        self._checked: dict[Function, set[str]] = {}
-
-    def of(self, mock: Mock) -> NamePatch | None:
-        step = mock.call.step
-        if step.function.kind != "function" and step.kind != "define":
-            return None  # It may come before the imports.
-        if self._file.contains(b"reload(", b"sys.modules"):
-            return None
-        target = mock.target if mock.maker in ("patch", "patch.object", "setattr") else None
-        if not target or "." not in target or "()" in target or target.startswith("@"):
-            return None
-        if is_standard(target) or _shows_an_effect(mock) or self._stand_in_is_watched(mock):
-            return None
-        return NamePatch(site_of(mock.call, target), target, self._may_be_meant(mock))
-
-    def _may_be_meant(self, mock: Mock) -> bool:
-        test = self._file.test_at(mock.call.node)
-        is_a_setting = (mock.member or "").isupper()
-        return titles.says(test, _DENIES if is_a_setting else _SAYS_INDEPENDENT)
-
-    def _stand_in_is_watched(self, mock: Mock) -> bool:
-        """The test checks a variable that its own fake or mock stands in, or writes to."""
-        given = (mock.replacement, *map(mock.call.fields.get, ("side_effect", "wraps")))
-        stand_ins = [expr for expr in given if expr and not expr.is_literal]
-        if not stand_ins:
-            return False
-        function = mock.decorated or mock.call.step.function
-        if function not in self._checked:
-            self._checked[function] = _checked_variables(function)
-        if not self._checked[function]:
-            return False
-        named = (p.function for expr in stand_ins for p in expr.walk() if p.shape == "name")
-        nodes = [expr.node for expr in stand_ins] + [fake.node for fake in named if fake]
-        words = _VARIABLE.findall(" ".join(map(self._file.text, nodes)))
-        return not self._checked[function].isdisjoint(words)
+def name_patch(mock: Mock) -> NamePatch | None:
+    step = mock.call.step
+    file = step.function.file
+    if step.function.kind != "function" and step.kind != "define":
+        return None  # It may come before the imports.
+    if file.contains(b"reload(", b"sys.modules"):
+        return None
+    target = mock.target if mock.maker in ("patch", "patch.object", "setattr") else None
+    if not target or "." not in target or "()" in target or target.startswith("@"):
+        return None
+    if is_standard(target) or _shows_an_effect(mock) or _stand_in_is_watched(mock):
+        return None
+    site, test = site_of(mock.call, target), file.test_at(mock.call.node)
+    may_be_meant = test is not None and _claims_to_ignore(test.title, (mock.member or "").isupper())
+    return NamePatch(site, target, may_be_meant)
 
 
+@lru_cache(16)  # One test often has many patches.
+def _claims_to_ignore(title: str, is_a_setting: bool) -> bool:
+    return titles.speaks_of(titles.words(title), _DENIES if is_a_setting else _SAYS_INDEPENDENT)
+
+
+def _stand_in_is_watched(mock: Mock) -> bool:
+    """The test checks a variable that its own fake or mock stands in, or writes to."""
+    given = (mock.replacement, *map(mock.call.fields.get, ("side_effect", "wraps")))
+    stand_ins = [expr for expr in given if expr and not expr.is_literal]
+    function = mock.decorated or mock.call.step.function
+    if not stand_ins or not (checked := _checked_variables(function)):
+        return False
+    named = (part.function for expr in stand_ins for part in expr.walk() if part.shape == "name")
+    nodes = [expr.node for expr in stand_ins] + [fake.node for fake in named if fake]
+    return not checked.isdisjoint(_VARIABLE.findall(" ".join(map(function.file.text, nodes))))
+
+
+@once_a_function
 def _checked_variables(function: Function) -> set[str]:
     subjects = (check.subject or check.expr for check in function.all_checks())
     parts = (part for subject in subjects if subject for part in subject.walk())

@@ -12,7 +12,7 @@ from spirolo.rules.unused_tests.unused_mock.facts import (
     site_of,
 )
 from spirolo.rules.unused_tests.unused_mock.module_mocks import module_mock
-from spirolo.rules.unused_tests.unused_mock.name_patches import NamePatches
+from spirolo.rules.unused_tests.unused_mock.name_patches import name_patch
 
 
 def gather(file: SourceFile) -> Facts | None:
@@ -20,11 +20,10 @@ def gather(file: SourceFile) -> Facts | None:
     mocks = mocks_in(file) if is_for_tests else []
     if not mocks:
         return None
-    patches = NamePatches(file)
-    return Facts(len(mocks), [lead for mock in mocks if (lead := _lead(mock, patches))])
+    return Facts(len(mocks), [lead for mock in mocks if (lead := _lead(mock))])
 
 
-def _lead(mock: Mock, patches: NamePatches) -> Lead | None:
+def _lead(mock: Mock) -> Lead | None:
     step = mock.call.step
     if step.function.node.has_error:
         return Open(site_of(mock.call, mock.maker), "the code around the mock could not be parsed")
@@ -36,4 +35,4 @@ def _lead(mock: Mock, patches: NamePatches) -> Lead | None:
         return idle
     if step.function.file.language == "javascript":
         return restored.restored_early(mock)
-    return undone.undone_early(mock) or patches.of(mock)
+    return undone.undone_early(mock) or name_patch(mock)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.statements import Function, Step
+from spirolo.rules.flow import callback_of
 from spirolo.rules.mocking import Mock, mock_made_by, mocks_in
 from spirolo.rules.places import word_offsets
 from spirolo.rules.unused_tests.unused_mock.facts import EarlySpy, Idle
@@ -31,7 +32,7 @@ def _restored_before_the_tests(mock: Mock) -> Idle | EarlySpy | None:
     """A spy that is made once, outside any test, is gone when the first test starts."""
     step = mock.call.step
     function, file = step.function, step.function.file
-    suite = function.parent if _hook_of(function) == "beforeAll" else function
+    suite = function.parent if callback_of(function) == "beforeAll" else function
     suites = [each.function for each in (file.root_suite, *file.suites) if each.function]
     if suite is None or suite not in suites or not are_inert([step], mock):
         return None
@@ -69,12 +70,7 @@ def _only_declares(step: Step, mock: Mock) -> bool:
 def _hooks(name: str, suites: list[Function]) -> list[Function]:
     """In the order that they run, if the suites are given from the inside out."""
     hooks = (child for suite in reversed(suites) for child in suite.children)
-    return [hook for hook in hooks if _hook_of(hook) == name]
-
-
-def _hook_of(function: Function) -> str:
-    call = function.passed_to
-    return call.method if call else ""
+    return [hook for hook in hooks if callback_of(hook) == name]
 
 
 def _restored_at_once(mock: Mock) -> Idle | None:

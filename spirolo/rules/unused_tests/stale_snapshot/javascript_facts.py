@@ -116,7 +116,8 @@ class _Names:
         if declaration in self._tables:
             # Some versions append a value for each `%` that is no placeholder.
             title = _PLACEHOLDER.sub(HOLE, title) + (HOLE if _ODD_PERCENT.search(title) else "")
-        return _UNSURE_TEXT.sub(HOLE, title) or HOLE
+        is_plain = title.isascii() and title.isprintable()
+        return (title if is_plain else _UNSURE_TEXT.sub(HOLE, title)) or HOLE
 
 
 def _wrapped(file: SourceFile) -> Iterator[Declaration]:

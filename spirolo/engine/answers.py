@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import assert_never
 
 from spirolo.engine.scans import Scans
 from spirolo.model import questions as q
+from spirolo.model.maybe import any_of, negated
 from spirolo.model.patterns import lazy_regex
 from spirolo.project import layout, snapshots, versions
 from spirolo.project.project import Project
@@ -37,10 +38,9 @@ class Answers:
     def _work_out(self, question: q.Question, path: str) -> Answer:
         match question:
             case q.Not(inner):
-                answer = self.to(inner, path)
-                return None if answer is None else not answer
+                return negated(self.to(inner, path))
             case q.AnyOf(choices):
-                return _any(self.to(choice, path) for choice in choices)
+                return any_of(self.to(choice, path) for choice in choices)
             case q.IsAsync(origin):
                 if path.endswith(".py") and not self._project.python_index.may_be_async(origin):
                     return False
@@ -112,7 +112,7 @@ class Answers:
         if helper.path != path and not layout.is_test_support(helper.path):
             return False
         called = (self.to(q.Asserts(call), helper.path) for call in helper.definition.calls)
-        return helper.definition.asserts or _any(called)
+        return helper.definition.asserts or any_of(called)
 
     def _comes_from(self, origin: str, prefixes: tuple[str, ...], path: str) -> Answer:
         symbol = self._symbols.resolve(origin, path)
@@ -161,12 +161,3 @@ def why_unknown(question: q.Question) -> str:
 def _no(symbol: Symbol) -> Answer:
     """Code outside the project is not suspected. Project code that is unread might be anything."""
     return None if symbol is None else False
-
-
-def _any(answers: Iterable[Answer]) -> Answer:
-    result: Answer = False
-    for answer in answers:
-        if answer:
-            return True
-        result = None if answer is None else result
-    return result

@@ -25,6 +25,8 @@ RUNNER_MODULES = {
     "testcafe": "testcafe",
     "detox": "detox",
 }
+PYTEST_PLUGINS = r"pytest_plugins\b[^=\n]*=\s*([\[(][^\])]*|.*)"
+"""Its group holds the modules that a file names as plugins."""
 SUPPORTED_RUNNERS = frozenset({"jest", "vitest", "playwright", "mocha", "node:test"})
 
 

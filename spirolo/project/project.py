@@ -18,7 +18,9 @@ from spirolo.project.python_index import PythonIndex
 from spirolo.project.runners.selections import Selections
 
 if TYPE_CHECKING:
+    from spirolo.project.javascript_loads import JavaScriptLoads
     from spirolo.project.launches import Launches
+    from spirolo.project.python_loads import PythonLoads
 
 _PYTHON_MANIFESTS = (
     "pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "noxfile.py", "requirements.txt",
@@ -40,6 +42,18 @@ class Project:
     @cached_property
     def javascript_runners(self) -> JavaScriptRunners:
         return JavaScriptRunners(self.files, self.javascript_imports)
+
+    @cached_property
+    def javascript_loads(self) -> JavaScriptLoads:
+        from spirolo.project.javascript_loads import JavaScriptLoads
+
+        return JavaScriptLoads(self.files, self.javascript_imports)
+
+    @cached_property
+    def python_loads(self) -> PythonLoads:
+        from spirolo.project.python_loads import PythonLoads
+
+        return PythonLoads(self.files, self.python_imports)
 
     @cached_property
     def launches(self) -> Launches:

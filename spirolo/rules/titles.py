@@ -31,5 +31,18 @@ def speaks_of(text: str, pattern: str) -> bool:
     return re.search(rf"\b(?:{pattern})", text) is not None
 
 
+def fills(parts: list[str], title: str) -> bool:
+    """The title is these parts in order, with any text between them."""
+    first, *later = parts
+    if not later or not title.startswith(first):
+        return title == first
+    position = len(first)
+    for part in later[:-1]:
+        if (position := title.find(part, position)) < 0:
+            return False
+        position += len(part)
+    return title.endswith(later[-1], position)
+
+
 def comments_in(file: SourceFile, node: Node) -> list[str]:
     return [file.text(comment) for comment in file.comments(*node.byte_range)]

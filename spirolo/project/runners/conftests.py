@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from msgspec import Struct, structs
 
 from spirolo.model.patterns import lazy_regex
+from spirolo.model.runners import PYTEST_PLUGINS
 from spirolo.project.files import Files
 
 IGNORE_LISTS = ("collect_ignore", "collect_ignore_glob")
@@ -24,7 +25,7 @@ _MAY_RECONFIGURE = (
     "config.args", "python_files", "norecursedirs", "testpaths", "option.ignore",
     "pytest_load_initial_conftests(", "pytest_collection(",
 )  # fmt: skip
-PLUGIN_LIST = lazy_regex(r"^pytest_plugins\b[^=\n]*=\s*([\[(][^\])]*|.*)", re.MULTILINE)
+PLUGIN_LIST = lazy_regex(f"^{PYTEST_PLUGINS}", re.MULTILINE)
 
 
 class Ignored(Struct, frozen=True):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
@@ -22,6 +22,7 @@ from spirolo.languages.javascript.config_values import (
 )
 from spirolo.model.analysis import Related
 from spirolo.model.commands import RunnerCall
+from spirolo.model.maybe import all_of, any_of
 from spirolo.project.runners.javascript_patterns import absolute, finds, is_within, relative
 
 if TYPE_CHECKING:
@@ -184,30 +185,6 @@ def unknown_settings(call: RunnerCall, path: str = "", within: str = ROOT) -> Se
     label = "it lies outside the package"
     settings.require_by_command(label, lambda file: None if is_within(file, within) else False)
     return settings
-
-
-def any_of(answers: Iterable[bool | None]) -> bool | None:
-    found: bool | None = False
-    for answer in answers:
-        if answer:
-            return True
-        if answer is None:
-            found = None
-    return found
-
-
-def all_of(answers: Iterable[bool | None]) -> bool | None:
-    found: bool | None = True
-    for answer in answers:
-        if answer is False:
-            return False
-        if answer is None:
-            found = None
-    return found
-
-
-def negated(answer: bool | None) -> bool | None:
-    return None if answer is None else not answer
 
 
 def any_pattern(

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 from spirolo.languages.javascript.config_values import Record
 from spirolo.model.analysis import Related
 from spirolo.model.commands import RunnerCall
+from spirolo.model.maybe import any_of
 from spirolo.project.runners import javascript
 from spirolo.project.runners.coverage_settings import Threshold, is_limit
-from spirolo.project.runners.javascript_settings import Setting, any_of
+from spirolo.project.runners.javascript_settings import Setting
 
 if TYPE_CHECKING:
     from spirolo.project.project import Project

@@ -15,6 +15,7 @@ from spirolo.languages.javascript.config_values import (
     or_default,
 )
 from spirolo.model.commands import RunnerCall
+from spirolo.model.maybe import all_of, any_of, negated
 from spirolo.project.runners import javascript_config_names as config_names
 from spirolo.project.runners import javascript_patterns as patterns
 from spirolo.project.runners.javascript_arguments import Syntax, camel_case, parse
@@ -22,10 +23,7 @@ from spirolo.project.runners.javascript_configs import Configs
 from spirolo.project.runners.javascript_patterns import absolute, is_within, relative
 from spirolo.project.runners.javascript_settings import (
     Settings,
-    all_of,
-    any_of,
     any_pattern,
-    negated,
     unknown_settings,
     with_texts,
 )

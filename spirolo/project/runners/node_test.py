@@ -6,17 +6,13 @@ from functools import partial
 
 from spirolo.languages.javascript.config_values import as_list
 from spirolo.model.commands import RunnerCall
+from spirolo.model.maybe import all_of
 from spirolo.model.patterns import lazy_regex
 from spirolo.project.runners import javascript_patterns as patterns
 from spirolo.project.runners.javascript_arguments import Syntax, parse
 from spirolo.project.runners.javascript_configs import Configs
 from spirolo.project.runners.javascript_patterns import absolute, is_within
-from spirolo.project.runners.javascript_settings import (
-    Settings,
-    all_of,
-    any_pattern,
-    unknown_settings,
-)
+from spirolo.project.runners.javascript_settings import Settings, any_pattern, unknown_settings
 
 _SYNTAX = Syntax(
     single=r"test(Concurrency|Shard|Timeout|Isolation|GlobalSetup|RerunFailures|(Name|Skip)Pattern"

@@ -13,6 +13,7 @@ from spirolo.languages.javascript.config_values import (
     or_default,
 )
 from spirolo.model.commands import RunnerCall
+from spirolo.model.maybe import all_of, any_of, negated
 from spirolo.project.files import folder_of
 from spirolo.project.runners import javascript_config_names as config_names
 from spirolo.project.runners import javascript_patterns as patterns
@@ -21,11 +22,8 @@ from spirolo.project.runners.javascript_configs import Configs
 from spirolo.project.runners.javascript_patterns import absolute, folder_at, is_within, relative
 from spirolo.project.runners.javascript_settings import (
     Settings,
-    all_of,
-    any_of,
     any_pattern,
     each_project,
-    negated,
     unknown_settings,
 )
 

@@ -20,6 +20,7 @@ from spirolo.languages.javascript.config_values import (
     unwrapped,
 )
 from spirolo.model.commands import RunnerCall
+from spirolo.model.maybe import all_of, any_of, negated
 from spirolo.model.patterns import lazy_regex
 from spirolo.project import packages
 from spirolo.project.files import folder_of, folders_above
@@ -31,11 +32,8 @@ from spirolo.project.runners.javascript_patterns import absolute, folder_at, is_
 from spirolo.project.runners.javascript_settings import (
     Setting,
     Settings,
-    all_of,
-    any_of,
     any_pattern,
     each_project,
-    negated,
     unknown_settings,
     with_texts,
 )

@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 
 from spirolo.model.patterns import comments_last, lazy_regex
+from spirolo.model.runners import PYTEST_PLUGINS
 from spirolo.project import layout
-from spirolo.project.javascript_loads import JavaScriptLoads
-from spirolo.project.python_loads import PythonLoads
 from spirolo.project.runners.javascript_settings import Settings
 from spirolo.project.survey import Survey
 from spirolo.rules.flaky.flake_candidate.context import (
@@ -23,7 +22,7 @@ _DEFINITION = lazy_regex(
     r"^(?:@.*\n(?:[ \t)\]].*\n|\n)*)*(?:async def|def|class) (\w+).*\n(?:[ \t)].*\n|\n)*",
     re.MULTILINE,
 )
-_PLUGINS = lazy_regex(r"pytest_plugins\b[^=\n]*=\s*([\[(][^\])]*|.*)")
+_PLUGINS = lazy_regex(PYTEST_PLUGINS)
 _DOTTED = lazy_regex(r"[\w.]+")
 _RUNNER_CLASS = lazy_regex(r"^class \w+\(.*(?:DiscoverRunner|TextTestRunner)\b", re.MULTILINE)
 _ROOT_HOOK = lazy_regex(
@@ -36,7 +35,7 @@ _DEPTH = 3
 class PythonSurroundings:
     def __init__(self, survey: Survey) -> None:
         self._project = survey.project
-        self._loads = PythonLoads(survey.project.files, survey.project.python_imports)
+        self._loads = survey.project.python_loads
         self._parts = cache(self._find_parts)
         self._helpers_of = cache(self._find_helpers)
 
@@ -99,7 +98,7 @@ class JavaScriptSurroundings:
     def __init__(self, survey: Survey) -> None:
         self._files = survey.project.files
         self._imports = survey.project.javascript_imports
-        self._loads = JavaScriptLoads(self._files, self._imports)
+        self._loads = survey.project.javascript_loads
         self._text = cache(lambda path: with_plain_requires(comments_last(self._files.text(path))))
 
     def code(self, path: str, runner: str, settings: list[Settings]) -> Iterator[str]:

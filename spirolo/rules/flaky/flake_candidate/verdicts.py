@@ -7,13 +7,14 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from spirolo.model.analysis import Related
+from spirolo.model.maybe import any_of
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import THIS_FILE, ToolingMentions
 from spirolo.model.records import Language
 from spirolo.model.rule import Defect, Surveyed, Unsure
 from spirolo.project import layout
 from spirolo.project.runners.javascript import settings_for
-from spirolo.project.runners.javascript_settings import Settings, any_of
+from spirolo.project.runners.javascript_settings import Settings
 from spirolo.project.survey import Survey
 from spirolo.project.symbols import Found
 from spirolo.project.text_search import TextSearch

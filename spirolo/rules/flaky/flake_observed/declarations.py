@@ -9,6 +9,7 @@ from spirolo.model.analysis import ListedTest
 from spirolo.model.observed import RecordedTest
 from spirolo.model.patterns import lazy_regex
 from spirolo.project.layout import language_of
+from spirolo.rules.titles import fills
 
 _SEPARATOR = lazy_regex("\\s+(?:[>\u203a]\\s+)?")
 _PLACEHOLDER = lazy_regex(r"%[sdifjop#$]|\$\{[^}]*\}|\$[\w.#]+")
@@ -43,7 +44,7 @@ class Declarations:
         return files, [
             each
             for parts, each in self._templates
-            if (not files or each.path in files) and _fits(title, parts)
+            if (not files or each.path in files) and fills(parts, title)
         ]
 
     def _in_python(self, test: RecordedTest) -> list[ListedTest]:
@@ -95,15 +96,3 @@ def _plain(title: str) -> str:
 
 def _dotted(test: ListedTest) -> str:
     return f".{test.path.removesuffix('.py').replace('/', '.')}.{test.name.replace('::', '.')}"
-
-
-def _fits(title: str, parts: list[str]) -> bool:
-    first, *middle, last = parts
-    if not title.startswith(first):
-        return False
-    rest = title[len(first) :]
-    for part in filter(None, middle):
-        _, found, rest = rest.partition(part)
-        if not found:
-            return False
-    return rest.endswith(last)

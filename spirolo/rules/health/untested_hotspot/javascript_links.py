@@ -11,7 +11,7 @@ from spirolo.model.patterns import lazy_regex
 from spirolo.project import packages
 from spirolo.project.files import folder_of
 from spirolo.project.javascript_aliases import Aliases
-from spirolo.project.javascript_loads import JavaScriptLoads, Module, package_of
+from spirolo.project.javascript_loads import Module, package_of
 from spirolo.project.layout import JAVASCRIPT_SUFFIXES, is_sample
 from spirolo.project.runners.javascript import settings_for
 from spirolo.project.runners.javascript_settings import Settings
@@ -59,7 +59,7 @@ class JavaScriptLinks(Links):
     def __init__(self, survey: Survey, text: Read) -> None:
         super().__init__(survey, text)
         self._imports = survey.project.javascript_imports
-        self._loads = JavaScriptLoads(self._files, self._imports)
+        self._loads = survey.project.javascript_loads
         self._guesses: dict[tuple[Module, str], list[str]] = {}
 
     def imported(self, path: str) -> list[str]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from spirolo.model.commands import RunnerCall
+from spirolo.model.maybe import any_of
 from spirolo.model.records import Language
 from spirolo.project import layout
-from spirolo.project.runners.javascript_settings import any_of
 from spirolo.project.survey import Survey
 
 _PYTHON_RUNNERS = (

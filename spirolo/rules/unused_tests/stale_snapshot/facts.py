@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from spirolo.rules.titles import fills
+
 if TYPE_CHECKING:
     from spirolo.model.declarations import Declaration
     from spirolo.model.statements import Step
@@ -45,18 +47,7 @@ class Facts(Struct, array_like=True, omit_defaults=True, gc=False):
 
 
 def fits(pattern: str, text: str) -> bool:
-    if HOLE not in pattern:
-        return pattern == text
-    first, *middle, last = pattern.split(HOLE)
-    if not text.startswith(first):
-        return False
-    position = len(first)
-    for piece in middle:
-        position = text.find(piece, position)
-        if position < 0:
-            return False
-        position += len(piece)
-    return text.endswith(last, position)
+    return fills(pattern.split(HOLE), text)
 
 
 def runs_once(step: Step, test: Declaration) -> bool:

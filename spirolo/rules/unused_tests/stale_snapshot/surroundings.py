@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from spirolo.model.patterns import comments_last, lazy_regex
 from spirolo.project import layout
+from spirolo.project.runners.conftests import PLUGIN_LIST
 
 if TYPE_CHECKING:
     from spirolo.project.runners.javascript_settings import Settings
     from spirolo.project.survey import Survey
 
 _SPECIFIER = lazy_regex(r"""(?:from |import[ (]|require\w*\()\s*["']([^"'\n]+)["']""")
-_PLUGINS = lazy_regex(r"(?m)^pytest_plugins\b[^=]*=\s*([\[(][^\])]*|.*)")
 _QUOTED = lazy_regex(r"""["']([\w.]+)["']""")
 
 
@@ -73,7 +73,7 @@ class Surroundings:
     def _python_imports(self, path: str) -> Iterator[tuple[str, str | None]]:
         summary = self._survey.scans[path].summary
         aliases = [each.target for each in summary.names.values() if each.kind == "alias"]
-        plugins = _QUOTED.findall(" ".join(_PLUGINS.findall(self.text(path))))
+        plugins = _QUOTED.findall(" ".join(PLUGIN_LIST.findall(self.text(path))))
         for origin in (*aliases, *summary.stars, *plugins):
             hop = self._survey.symbols.first_hop(origin, path)
             yield origin, hop[0] if hop else None

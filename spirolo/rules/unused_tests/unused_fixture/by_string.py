@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from spirolo.model.expressions import COLLECTIONS, Expr
 from spirolo.model.patterns import lazy_regex
+from spirolo.model.runners import PYTEST_PLUGINS
 from spirolo.model.source import SourceFile
 from spirolo.model.statements import Function
 from spirolo.rules.unused_tests.unused_fixture.facts import ANY_NAME, Facts, Fixture, Requests
@@ -34,7 +35,7 @@ _LAMBDA = lazy_regex(rb"lambda ([\w, ]+):")
 _WORD = lazy_regex(r"\w+")
 _IN_A_DOCTEST = lazy_regex(rb"""getfixture\((?:["'](\w+)["'])?""")
 _PLACEHOLDER = lazy_regex(r"\{[^{}]*\}|%\w")
-_PLUGINS = lazy_regex(rb"pytest_plugins\b[^=\n]*=\s*([\[(][^\])]*|.*)|import_plugin\((.*)")
+_PLUGINS = lazy_regex(PYTEST_PLUGINS.encode() + rb"|import_plugin\((.*)")
 _MODULE = lazy_regex(rb"""["']([\w.]+)["']""")
 _ALIAS_LIMIT = 8
 

@@ -10,7 +10,7 @@ from spirolo.model.patterns import comments_last, lazy_regex
 from spirolo.model.rule import Defect, Unsure
 from spirolo.project.files import folder_of
 from spirolo.project.javascript_aliases import Aliases
-from spirolo.project.javascript_loads import JavaScriptLoads, Module
+from spirolo.project.javascript_loads import Module
 from spirolo.project.layout import JAVASCRIPT_SUFFIXES
 from spirolo.project.runners.javascript import settings_for
 from spirolo.project.runners.javascript_settings import Settings
@@ -39,7 +39,7 @@ def _watched_in(source: bytes) -> set[bytes]:
 class Modules:
     def __init__(self, survey: Survey) -> None:
         self._project = survey.project
-        self._loads = JavaScriptLoads(survey.project.files, survey.project.javascript_imports)
+        self._loads = survey.project.javascript_loads
         self._aliases = cache(Aliases)
         self._source = cache(survey.project.files.raw)
         self._watched = cache(_watched_in)

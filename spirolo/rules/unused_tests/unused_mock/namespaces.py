@@ -10,7 +10,7 @@ from itertools import islice
 from spirolo.model.analysis import Related
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.rule import Defect, Unsure
-from spirolo.project.python_loads import Import, PythonLoads, module_name
+from spirolo.project.python_loads import Import, module_name
 from spirolo.project.survey import Survey
 from spirolo.rules.unused_tests.unused_mock.facts import NamePatch
 
@@ -32,7 +32,7 @@ _NEAR_THE_TEST = 60
 class Namespaces:
     def __init__(self, survey: Survey) -> None:
         self._project = survey.project
-        self._loads = PythonLoads(survey.project.files, survey.project.python_imports)
+        self._loads = survey.project.python_loads
         self._verdict = cache(self._find_verdict)
         self._is_unread_at_home = cache(self._binds_and_never_reads)
         self._near = cache(self._find_near)

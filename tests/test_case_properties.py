@@ -18,15 +18,6 @@ FUNCTIONS = {"function_definition", "function_declaration", "function_expression
 # Space counts inside these.
 VERBATIM = {"string", "template_string", "regex", "jsx_element", "jsx_self_closing_element"}
 BINDERS = {"assignment": "left", "variable_declarator": "name"}
-# These read some code as text, and fall silent at a break or a comment in the middle of a call.
-MAY_LOSE = {
-    "reformatted": {"flake-candidate", "handler-drift"},
-    "commented": {
-        "flake-candidate", "gate-truth", "handler-drift", "orphan-test", "untested-hotspot",
-        "unused-mock",
-    },
-    "renamed": set(),
-}  # fmt: skip
 
 
 def nodes(node, closed=frozenset()):
@@ -129,5 +120,4 @@ def test_a_change_of_form_changes_no_finding(rule, change):
                 gained[case.language, case.name] = found - wanted
             if wanted - found:
                 lost[case.language, case.name] = wanted - found
-    assert gained == {}
-    assert lost == {} or rule in MAY_LOSE[change.__name__]
+    assert (gained, lost) == ({}, {})

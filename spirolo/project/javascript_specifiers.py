@@ -17,11 +17,12 @@ _CALLS = [
     for name in (r"import(?:Actual|Mock)?", r"require(?:Actual|Mock)?", r"MockFromModule")
 ]
 _TYPES_ONLY = lazy_regex(r"(?:import|export)\s+type\s*(?:\{[^}]*\}|\*\s*(?:as \w+)?|\w+)\s*")
-_MOCKED = lazy_regex(r"\.(?:mock|doMock)(?:<[^;]*>)?\(\s*$")
+_MOCKED = lazy_regex(rf"\.(?:mock|doMock)(?:<[^;\n]*>)?\({_GAP}$")
 _BY_PATTERN = ("import.meta.glob", "require.context(", "requireContext(")
 _WORD_END = lazy_regex(r"[\w$]")
 _OPENINGS = ("import type", "export type")
 _LOOK_BEHIND = 2000
+_MOCK_CALL_LENGTH = 200
 
 
 class Specifiers(NamedTuple):
@@ -44,7 +45,9 @@ def specifiers_in(text: str) -> Specifiers:
     for match in (match for pattern in _CALLS for match in pattern.finditer(text)):
         lead = _lead(text, match.start())
         is_own_word = match[0][0] == "M" or not _WORD_END.match(lead[-1:])
-        if not is_own_word or _is_comment(lead) or _MOCKED.search(lead):
+        if not is_own_word or _is_comment(lead):
+            continue
+        if _MOCKED.search(text, max(match.start() - _MOCK_CALL_LENGTH, 0), match.start()):
             continue
         if match.lastindex is None:
             has_computed = True

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from spirolo.model.commands import UNKNOWN
+from spirolo.model.maybe import negated
 from spirolo.model.patterns import lazy_regex
 from spirolo.project.shell.paths import folder_at, path_at
 from spirolo.project.shell.syntax import once_a_node
@@ -57,8 +58,7 @@ def holds(words: list[str], shell: Shell, *, has_patterns: bool = False) -> bool
         case [text] | ["-n", text]:
             return True if text.strip(UNKNOWN) else None if text else False
         case ["!", *rest]:
-            answer = holds(rest, shell, has_patterns=has_patterns)
-            return None if answer is None else not answer
+            return negated(holds(rest, shell, has_patterns=has_patterns))
         case ["-z", text]:
             return holds(["!", "-n", text], shell)
         case [kind, name] if kind in ("-d", "-e", "-f", "-r", "-s", "-x"):

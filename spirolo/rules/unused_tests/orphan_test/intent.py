@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from spirolo.model.analysis import Related
-from spirolo.model.patterns import lazy_regex
+from spirolo.model.patterns import comments_last, lazy_regex
 from spirolo.project import layout
 from spirolo.project.files import folder_of, folders_above
 from spirolo.project.runners.python_places import COMMENT
@@ -42,7 +42,7 @@ _REQUIREMENTS = lazy_regex(
 _LISTS_FILES = ("readdir", "glob(", "glob.", "globSync", "require.context", "listdir", "pkgutil")
 _LOADS_FILES = lazy_regex(
     r"require\.context|import\.meta\.glob|import_module\(|__import__\(|\b(require|import)\(\s*[\w`]"
-    r"|\b(require|import)\(['\"][^'\"]*['\"] *\+"
+    r"|\b(require|import)\(\s*['\"][^'\"]*['\"]\s*\+"
 )
 # To import a Python module runs none of its tests.
 _TAKES_TESTS = lazy_regex(
@@ -118,7 +118,8 @@ class Intent:
         return {
             path
             for path, text in listing
-            if _LOADS_FILES.search(text) and (not path.endswith(".py") or _TAKES_TESTS.search(text))
+            if _LOADS_FILES.search(comments_last(text))
+            and (not path.endswith(".py") or _TAKES_TESTS.search(text))
         }
 
     @cached_property

@@ -48,6 +48,8 @@ class Reach:
                 elif name in requests.names and not self._is_accounted_for(name):
                     reason = f"`{name}`, a fixture from outside, may request it"
                     self._doubt(layers, ANY_NAME, reason)
+                elif name not in requests.names:
+                    followed.remove(name)  # A later request for it may be a sure one.
 
     def _given(self, name: str, defining: list[Layer], layers: _Layers) -> list[Fixture]:
         """The nearest definition, and those behind it that it asks for."""

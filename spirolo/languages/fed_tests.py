@@ -3,7 +3,6 @@
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
 
-_UNITTEST_DRIVERS = (b"DiscoverRunner", b"TextTestRunner", b"TestLoader")
 _JAVASCRIPT_DRIVERS = (
     b"runMocha", b"runVitest", b"runJest", b"runCLI(", b"new Mocha(", b"startVitest",
 )  # fmt: skip
@@ -20,8 +19,13 @@ def fed_to_runner(file: SourceFile) -> tuple[str, ...]:
 def _starts_a_runner(file: SourceFile) -> bool:
     if file.language == "javascript":
         return file.contains(*_JAVASCRIPT_DRIVERS)
-    return (
-        file.contains(*_UNITTEST_DRIVERS)
-        or (file.contains(b"pytest") and file.contains(b"pytester", b"testdir"))
-        or (file.contains(b"pytest.main(") and not file.contains(b"pytest.main([__file__"))
+    # A word that several share comes first, so that an ordinary file is searched less often.
+    if file.contains(b"Runner") and file.contains(b"DiscoverRunner", b"TextTestRunner"):
+        return True
+    return file.contains(b"TestLoader") or (file.contains(b"pytest") and _starts_pytest(file))
+
+
+def _starts_pytest(file: SourceFile) -> bool:
+    return file.contains(b"pytester", b"testdir") or (
+        file.contains(b"pytest.main(") and not file.contains(b"pytest.main([__file__")
     )

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from functools import cached_property, lru_cache, wraps
+from functools import cached_property, wraps
 from io import BytesIO
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 _Derived = TypeVar("_Derived")
 _LAYOUT = b" \t\n\f\\'\"`(),;"
-_ONLY_LETTERS = bytes(byte if bytes([byte]).isalpha() else ord(" ") for byte in range(256))
 
 
 class SourceFile(ABC):
@@ -75,7 +74,7 @@ class SourceFile(ABC):
         """A quick way to rule a whole file out. Comments count too."""
         found = self._contained.get(words)
         if found is None:
-            found = self._contained[words] = any(map(self._contains, words))
+            found = self._contained[words] = any(word in self.source for word in words)
         return found
 
     def count(self, pattern: re.Pattern[bytes]) -> int:
@@ -162,9 +161,6 @@ class SourceFile(ABC):
             self._words[place] = Counter(re.findall(rb"[\w$]+", self.code(*place)))
         return self._words[place][name.encode()]
 
-    def _contains(self, word: bytes) -> bool:
-        return self._vocabulary.find(_longest_run_of_letters(word)) >= 0 and word in self.source
-
     def _position(self, offset: int) -> tuple[int, int]:
         line = self.line_of(offset)
         return line, len(self.source[self._line_starts[line - 1] : offset].decode()) + 1
@@ -197,11 +193,6 @@ class SourceFile(ABC):
         return {d.step: d for d in (*self.tests, *self.suites) if d.step}
 
     @cached_property
-    def _vocabulary(self) -> bytes:
-        """Each run of letters once. It is a tenth of the file, which rules search fifty times."""
-        return b" ".join(set(self.source.translate(_ONLY_LETTERS).split()))
-
-    @cached_property
     def _searchable(self) -> bytes:
         return comments_last(self.source.decode()).encode()
 
@@ -216,11 +207,6 @@ class SourceFile(ABC):
     @cached_property
     def _test_starts(self) -> list[int]:
         return [test.node.start_byte for test in self.tests]
-
-
-@lru_cache(maxsize=1024)
-def _longest_run_of_letters(word: bytes) -> bytes:
-    return max(word.translate(_ONLY_LETTERS).split(b" "), key=len)
 
 
 def once_a_file(derive: Callable[[SourceFile], _Derived]) -> Callable[[SourceFile], _Derived]:

@@ -5,7 +5,7 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from one_file import PY, TS, analyzed, form, names, parsed
+from one_file import PY, TS, analyzed, form, names
 
 # `~` is a gap inside brackets, `§` a line end, and `«...»` a string.
 TEMPLATES = {
@@ -98,11 +98,3 @@ def test_mangled_source_gives_no_internal_error(path, random):
         start = random.randrange(len(code))
         code = code[:start] + random.choice(DAMAGE) + code[start + random.randrange(8) :]
     assert_no_internal_error(path, code.encode())
-
-
-@pytest.mark.parametrize("path", TEMPLATES)
-def test_any_piece_of_a_file_is_found_in_it_and_nothing_else(path):
-    file = parsed(path, plain(path))
-    pieces = {file.source[start:][:size] for start in range(len(file.source)) for size in (2, 5, 9)}
-    for word in pieces | {piece[::-1] for piece in pieces}:
-        assert file.contains(word) == (word in file.source)

@@ -24,7 +24,7 @@ def lazy_regex(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
     return cast("re.Pattern[AnyStr]", _Deferred(pattern, flags))
 
 
-_COMMENT_IN_A_CALL = lazy_regex(r"([(,])([ \t]+(?:#|//) .*)")
+_COMMENT_IN_A_CALL = lazy_regex(r"([(,])((?:\s++(?:#|//) .*)+)")
 
 
 def comments_last(code: str) -> str:

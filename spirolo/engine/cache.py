@@ -19,6 +19,7 @@ from spirolo.model.records import ScanOptions
 
 _Entries = dict[bytes, bytes]
 _PARSERS = ("tree_sitter", "tree_sitter_python", "tree_sitter_typescript")
+_NO_PART_OF_A_SCAN = ("__pycache__", "calibration", "cli", "fixes", "policy", "report")
 _KEPT_SECONDS = 30 * 24 * 3600
 
 
@@ -77,14 +78,14 @@ class Cache:
         except OSError:
             return {}
         length = len(self._header(b""))
-        header, body = content[:length], content[length:]
+        header, body = content[:length], memoryview(content)[length:]
         return (
             msgspec.msgpack.decode(body, type=_Entries)
             if body and header == self._header(body)
             else {}
         )
 
-    def _header(self, body: bytes) -> bytes:
+    def _header(self, body: bytes | memoryview) -> bytes:
         return self._code + zlib.crc32(body).to_bytes(4)
 
 
@@ -92,7 +93,7 @@ def code_digest() -> bytes:
     """Changes with spirolo's source, and when Python or a parser is installed anew."""
     digest = sha256(sys.version.encode())
     for folder, subfolders, names in os.walk(os.path.dirname(spirolo.__file__)):
-        subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
+        subfolders[:] = sorted(set(subfolders).difference(_NO_PART_OF_A_SCAN))
         for name in sorted(fnmatch.filter(names, "[!.]*.py")):
             with open(os.path.join(folder, name), "rb", buffering=0) as source:
                 digest.update(source.read())

@@ -36,6 +36,8 @@ class DiskSource:
                 raise UnreadableError("not a regular file")
             if status.st_size > MAX_FILE_BYTES:
                 raise UnreadableError(TOO_LARGE)
+            if not status.st_size:
+                return b""
             with open(file, "rb", buffering=0) as stream:
                 return stream.read()
         except OSError as error:

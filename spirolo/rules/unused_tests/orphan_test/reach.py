@@ -83,6 +83,8 @@ class Reach:
 
     def glob_for(self, path: str) -> str | None:
         """An unquoted `**` pattern that takes the file as the runner would read it."""
+        if path.endswith(".py"):
+            return None
         return next((glob for glob, meant in self._globstars if fits(meant.fullmatch, path)), None)
 
     def package_of(self, path: str) -> str:

@@ -75,7 +75,9 @@ class Files:
 
     def raw(self, path: str) -> bytes:
         """For a search of its text: with no BOM and plain line ends. Raises `UnreadableError`."""
-        return self.source.read(path).removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+        content = self.source.read(path).removeprefix(codecs.BOM_UTF8)
+        # The search for one byte is many times faster.
+        return content.replace(b"\r\n", b"\n") if b"\r" in content else content
 
     def text(self, path: str) -> str:
         """Empty if the file cannot be read."""

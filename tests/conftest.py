@@ -5,11 +5,15 @@ import sys
 
 import pytest
 from click.testing import CliRunner
+from hypothesis import settings
 
 from spirolo.cli.main import main
 from spirolo.rules.catalog import RULES
 from spirolo.trust import status
 from spirolo.trust.status import Cases, Injected, Row, StatusTable
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
 
 _ROWS = {
     "proven": {

@@ -58,7 +58,7 @@ def test_it():
     assert judged(project) == ([], ["cannot tell what the sleep waits for"])
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(max_examples=40)
 @given(st.integers(0, 5), st.integers(0, 5), st.sampled_from(list(RELATIONS)), st.integers(0, 11))
 def test_draw_is_reported_exactly_when_its_values_disagree(low, width, relation, bound):
     check = f"assert random.randint({low}, {low + width}) {relation} {bound}"

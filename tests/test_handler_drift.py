@@ -1,7 +1,7 @@
 """How URLs with unknown parts compare."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from spirolo.rules.weak_tests.handler_drift.urls import ANY, ONE, parse
@@ -27,7 +27,6 @@ def test_urls_may_be_equal(left, right, may_equal):
     assert parse(right).may_equal(parse(left)) is may_equal
 
 
-@settings(derandomize=True, deadline=None)
 @given(SEGMENTS, st.integers(0, 30), st.integers(0, 30))
 def test_forgetting_a_part_of_the_path_never_loses_a_match(segments, start, length):
     path = "/".join(segments)

@@ -43,7 +43,7 @@ def kinds(path, keys, call):
 
 
 @pytest.mark.parametrize("path", TEMPLATES)
-@settings(derandomize=True, max_examples=15, deadline=None)
+@settings(max_examples=15)
 @given(keys=KEYS)
 def test_a_value_is_an_echo_at_any_depth_until_the_project_has_had_it(path, keys):
     assert kinds(path, keys, "find()") == ["called-mock"]

@@ -22,7 +22,7 @@ PAIRS = {
 }
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(max_examples=40)
 @given(st.lists(BODIES, min_size=1, unique_by=tuple))
 def test_finds_what_comparing_every_pair_finds(bodies):
     code = ""

@@ -43,7 +43,7 @@ def test_what_may_be_requested_is_undecided(files, reason):
     assert [(u.test, reason in u.reason) for u in undecided] == [("spare_oven", True)]
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(max_examples=40)
 @given(st.lists(st.sets(st.integers(0, 4)), min_size=6, max_size=6))
 def test_reports_exactly_what_the_test_does_not_reach(requests):
     """Each fixture requests only earlier ones. The last entry is the test's."""

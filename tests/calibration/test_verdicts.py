@@ -206,7 +206,7 @@ def test_retired_rounds_are_shown_and_raise_the_bar_from_the_third(row, true, ve
     assert [(r.round, r.true, r.false) for r in result.retired] == [(1, 10, 10), (2, 10, 10)]
 
 
-@settings(derandomize=True, max_examples=50, deadline=None)
+@settings(max_examples=50)
 @given(st.lists(st.integers(0, 5), max_size=60), st.randoms(use_true_random=False))
 def test_the_draw_ignores_input_order_and_takes_five_of_a_repository(homes, random):
     pointers = [pointer(f"a/{home}", number) for number, home in enumerate(homes)]

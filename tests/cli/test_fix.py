@@ -278,7 +278,7 @@ def test_fixes_do_not_load_libcst(project):
     assert b"libcst" not in done.stderr
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=200)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from([b"a", b"\r", b"\n", b"\r\n", b"\xc3\xa9", b"\xff"])), st.data())
 def test_an_insertion_keeps_every_byte_around_it(pieces, data):
     raw = b"".join(pieces)
@@ -289,7 +289,7 @@ def test_an_insertion_keeps_every_byte_around_it(pieces, data):
     assert Text("a.js", edited).plain == f"{text.plain[:offset]}X{text.plain[offset:]}"
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=100)
+@settings(max_examples=100)
 @given(st.lists(st.sampled_from([b"a", b"\r\n", "é".encode(), "😀".encode(), b"\xff"])))
 def test_offsets_and_bytes_name_the_same_places(pieces):
     text = Text("a.js", b"".join(pieces))

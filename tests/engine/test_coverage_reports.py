@@ -47,7 +47,7 @@ def test_a_report_that_fits_two_packages_is_not_used():
     assert (result.lines, list(result.problems)) == ({}, ["lcov.info"])
 
 
-@settings(derandomize=True, max_examples=80, deadline=None)
+@settings(max_examples=80)
 @given(st.sampled_from(list(WRITTEN)), st.floats(0, 0.999))
 def test_a_report_cut_anywhere_has_a_problem(name, share):
     raw = (REPORTS / name).read_bytes().rstrip()

@@ -157,7 +157,7 @@ _PATHS = st.lists(st.sampled_from(["a", "b", "c.d"]), max_size=3).map("/".join)
 _PATTERNS = ["a", "/a", "b/", "*.py", "!*.py", "!b", "*", "!*/", "a/b", "**/c.d", "a/**", "t.py"]
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=40)
+@settings(max_examples=40)
 @given(folders=st.dictionaries(_PATHS, st.lists(st.sampled_from(_PATTERNS), max_size=3)))
 def test_the_walk_lists_the_same_with_and_without_git(tmp_path_factory, folders):
     root = tmp_path_factory.mktemp("walked")

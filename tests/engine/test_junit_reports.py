@@ -77,7 +77,7 @@ def test_node_test(report, file):
     assert (len(passed), {test.file for test in passed}, load_errors) == (3, {file}, 1)
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.sampled_from(["pytest", "jest", "vitest", "playwright", "node24"]), st.floats(0, 0.999))
 def test_a_report_cut_anywhere_is_refused(name, share):
     raw = (REPORTS / f"{name}.xml").read_bytes().rstrip()

@@ -132,9 +132,6 @@ _EDITS = [(path, text) for path, texts in _VERSIONS.items() for text in (*texts,
 
 
 @settings(
-    derandomize=True,
-    database=None,
-    deadline=None,
     max_examples=15,
     suppress_health_check=[HealthCheck.function_scoped_fixture],  # Each example resets the files.
 )

@@ -43,7 +43,7 @@ describe.each(~[~1~,~[~2~,~3~]~]~)(~«rows %s»~,~(~n~) => {§
 }
 COMMENTS = {PY: "# it's (a note\n", TS: "// it's (a note\n"}
 DAMAGE = [*"()[]{}<>'\"`\\,.:;=@#*\n\t\0", "", "=>", "await ", "def ", "class ", "${", "\u00e9"]
-quick = settings(derandomize=True, database=None, deadline=None, max_examples=60)
+quick = settings(max_examples=60)
 
 
 def plain(path):

@@ -271,9 +271,6 @@ def test_version_1_opens_whole_as_an_editor_on_windows_saves_it(project):
 
 
 @settings(
-    derandomize=True,
-    database=None,
-    deadline=None,
     max_examples=12,
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )

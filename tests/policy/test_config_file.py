@@ -124,7 +124,7 @@ _DAMAGED = st.builds(
 )
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=200)
+@settings(max_examples=200)
 @given(_DOCUMENTS | _DAMAGED)
 @example('{"a` - at `$.x": 1}')
 @example('{"rules": {"a - at `$.x": 1}}')

@@ -191,7 +191,7 @@ def test_plain_calls_leave_out_a_base_that_others_build_on():
     ]
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
+@settings(max_examples=100)
 @given(st.text("ab.*?[]()!|+@/", min_size=1, max_size=12))
 def test_an_escaped_path_matches_itself(path):
     assert matches(escaped(path), path) is True
@@ -204,7 +204,7 @@ PIECES = [
 ]  # fmt: skip
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(max_examples=150)
 @given(st.lists(st.sampled_from(PIECES), max_size=8))
 def test_any_config_gives_an_answer(pieces):
     code = " ".join(["module.exports =", *pieces])

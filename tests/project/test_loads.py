@@ -8,7 +8,7 @@ from spirolo.project.javascript_specifiers import specifiers_in
 from spirolo.project.project import Project
 from spirolo.project.python_loads import PythonLoads, imports_in
 
-QUICK = settings(derandomize=True, max_examples=60, deadline=None)
+QUICK = settings(max_examples=60)
 NAMES = st.from_regex(r"m[a-z]{1,6}", fullmatch=True)
 
 

@@ -219,7 +219,7 @@ def test_one_plain_call_for_each_configuration():
 WORDS = ["", "-", "--", "-c", "-o", "-p", "-s", "=", ".", "..", "/", "'", "a..b", "::", UNKNOWN]
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(max_examples=150)
 @given(
     st.sampled_from(["pytest", "unittest", "django"]),
     st.lists(st.sampled_from([*WORDS, "tests", "discover", "--pyargs", "--ignore", "--rootdir"])),

@@ -11,7 +11,7 @@ from spirolo.rules.unused_tests.stale_snapshot.facts import HOLE, fits
 
 JEST = "// Jest Snapshot v1\n"
 SNAP = "app/__snapshots__/a.test.js.snap"
-QUICK = settings(derandomize=True, max_examples=100, deadline=None)
+QUICK = settings(max_examples=100)
 AWKWARD = st.lists(st.sampled_from(["a", " ", "`", "\\", "${", "\n", "]", "exports[`"])).map(
     "".join
 )

@@ -68,7 +68,7 @@ def test_ordinary_text_is_unchanged():
     assert plain(text) == text
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=100)
+@settings(max_examples=100)
 @given(st.lists(st.sampled_from([*AWKWARD.values(), *"#[:\\ \udce9"]), max_size=6).map("".join))
 def test_any_text_is_made_inert_and_json_loses_nothing(text):
     assert ACTIVE.search(plain(text)) is None

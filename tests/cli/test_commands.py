@@ -107,12 +107,16 @@ def test_after_init_a_newly_proven_rule_does_not_gate(sandbox):
     assert sandbox.run("check").exit_code == 0
 
 
-def test_init_never_makes_an_unproven_row_gate(sandbox):
-    sandbox.write("test_a.py", sandbox.SOUND)
-    sandbox.write("a.test.js", sandbox.SKIPPED_JS)
-    sandbox.rate("vacuous-assertion", "proven", ["python"])
+@pytest.mark.parametrize("proven", ["python", "javascript"])
+def test_init_keeps_a_proven_row_gating_and_never_makes_an_unproven_one(sandbox, proven):
+    sandbox.write("tests/test_a.py", sandbox.VACUOUS)
+    sandbox.write("web/a.test.ts", "it('doubles', () => { expect(double(1)); });")
+    sandbox.rate("vacuous-assertion", "proven", [proven])
+    before = sandbox.found("--all")
     sandbox.run("init")
-    assert written_config(sandbox)["rules"]["vacuous-assertion"] == "info"
+    jsonschema.validate(written_config(sandbox), json.loads(json_schema()))
+    assert sandbox.found("--all") == before
+    assert sorted(severity for _, _, severity in before) == ["info", "warn"]
 
 
 def test_init_writes_in_the_root_even_with_no_tests(sandbox, monkeypatch):

@@ -98,7 +98,9 @@ def _full_table(rows: list[Row]) -> str:
         )  # fmt: skip
         lines.append(f"| {' | '.join(map(str, cells))} |")
     notes = [
-        f"- {row.rule}, {row.language}, is not proven: {row.reason}." for row in rows if row.reason
+        f"- {row.rule}, {row.language}, is not proven: {row.reason.rstrip('.')}."
+        for row in rows
+        if row.reason
     ]
     notes += [
         f"- {row.rule}, {row.language}, retired round {r.round}"

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from spirolo.project.survey import Survey
 
 _MISNAMED = lazy_regex(r"(^|/)tests?/(.*/)?(tests_\w+|\w+_tests?|test[A-Z]\w+)\.py$")
+_USUAL_NAME = lazy_regex(r"(^|/)tests?/(.*/)?test_\w+(?<!_test)(?<!_tests)\.py$")
 
 
 def find(survey: Survey, intent: Intent) -> Iterator[Defect | Unsure]:
@@ -103,7 +104,7 @@ class _Finder:
         """That of its first test, unless its tests are all there for other files to use."""
         scan, listed = self._survey.scans[path], self._survey.tests.get(path)
         if path.endswith(".py"):
-            return scan.tests[0].line if listed or _MISNAMED.search(path) else None
+            return scan.tests[0].line if listed or self._is_misnamed(path) else None
         shared = {
             test.line
             for definition in scan.summary.names.values()
@@ -111,6 +112,12 @@ class _Finder:
         }
         own = (test.line for test in listed or () if test.line not in shared)
         return next(own, None)
+
+    def _is_misnamed(self, path: str) -> bool:
+        """It is named as a module of tests, but not as this project's pytest wants."""
+        if _USUAL_NAME.search(path):
+            return not self._project.pytest.applying_to(path).collects(path)
+        return _MISNAMED.search(path) is not None
 
     def _is_named_in_a_cause(self, path: str) -> bool:
         causes = (self._project.selections.of(c).cause(path) for c in self._reach.calls_for(path))

@@ -14,7 +14,12 @@ if TYPE_CHECKING:
 
 
 def is_in_repository(folder: Path) -> bool:
-    return _is_bare(folder) or any(os.path.exists(p / ".git") for p in (folder, *folder.parents))
+    return _is_bare(folder) or top_of(folder) is not None
+
+
+def top_of(folder: Path) -> Path | None:
+    """The nearest folder that has a `.git`."""
+    return next((p for p in (folder, *folder.parents) if os.path.exists(p / ".git")), None)
 
 
 def git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from spirolo.engine import git_command
@@ -34,12 +35,17 @@ class Walk:
         self._prefix = os.path.join(root, "")
         self._entries: dict[str, _Entries | None] = {}
         listed, is_whole = _listed_by_git(root)
-        self._descend(listed | _folders_of(listed) if is_whole else None)
-        # Tracked files that are ignored, or that the disk spells in another letter case.
-        self.files.update(filter(self._is_own_file, listed - self.files))
+        self._descend(set(map(str.lower, listed | _folders_of(listed))) if is_whole else None)
+        if rest := set(filter(self._is_own_file, listed - self.files)):
+            # Tracked files that are ignored. A disk that ignores case may have given one already.
+            walked = set(map(str.lower, self.files))
+            self.files.update(path for path in rest if path.lower() not in walked)
 
     def _descend(self, wanted: set[str] | None) -> None:
-        """`wanted` names the files and folders that are not ignored. None means all, so far."""
+        """`wanted` names the files and folders that are not ignored. None means all, so far.
+
+        It is in lower case, because git may not notice that a name's case has changed.
+        """
         pending = [("", wanted)]
         while pending:
             folder, wanted = pending.pop()
@@ -53,7 +59,7 @@ class Walk:
             for name, entry in entries.items():
                 path = folder + name
                 if name in _FOREIGN_NAMES or not (
-                    wanted is None or path in wanted or _is_never_listed(path, entry)
+                    wanted is None or path.lower() in wanted or _is_never_listed(path, entry)
                 ):
                     continue
                 if entry.is_dir(follow_symlinks=False):
@@ -90,7 +96,7 @@ class Walk:
                 return wanted
             except (OSError, ValueError):  # A closed folder, or a name that is not UTF-8.
                 continue
-            wanted.add(path)
+            wanted.add(path.lower())
             if path in folders:
                 folder = path and f"{path}/"
                 for name, entry in (self._entries_of(folder) or {}).items():
@@ -101,23 +107,27 @@ class Walk:
     def _is_own_file(self, path: str) -> bool:
         file = self._prefix + path
         is_there = is_the_projects(path) and os.path.isfile(file)
-        return is_there and os.path.realpath(file).startswith(self._prefix)
+        return is_there and os.path.realpath(folder := os.path.dirname(file)) == folder
 
 
 def _listed_by_git(root: Path) -> tuple[set[str], bool]:
     """And whether that is all. If it is not, these are the tracked files."""
-    if not git_command.is_in_repository(root):
+    if (top := git_command.top_of(root)) is None:
         return set(), False
     # The user's own ignore file is left out, so that every machine sees the same project.
-    tracked = ("-c", f"core.excludesFile={os.devnull}", "ls-files", "-z", "--cached")
+    # A hook's variables, or `core.worktree`, may name another folder as the work tree.
+    options = ("-c", f"core.excludesFile={os.devnull}", f"--work-tree={top}")
+    ask = partial(git_command.run, root, *options, seconds=_GIT_PATIENCE_SECONDS)
+    tracked = ("ls-files", "-z", "--cached")
     with suppress(RunError):
-        every = (*tracked, "--others", "--exclude-standard")
-        done = git_command.run(root, *every, seconds=_GIT_PATIENCE_SECONDS)
-        # Git lists nothing if the root itself is ignored, and warns of a closed folder.
-        if done.stdout and not (done.returncode or done.stderr):
-            return _paths_in(done.stdout), True
+        if top == root or ask("check-ignore", "--quiet", "--no-index", ".").returncode == 1:
+            foreign = (f"--exclude={name}" for name in _FOREIGN_NAMES)
+            done = ask(*tracked, "--others", "--exclude-standard", *foreign)
+            # Git warns of a closed folder. In an absent submodule, it lists only that folder.
+            if done.stdout not in (b"", b"./\0") and not (done.returncode or done.stderr):
+                return _paths_in(done.stdout), True
     with suppress(RunError):
-        return _paths_in(git_command.git(root, *tracked)), False
+        return _paths_in(git_command.git(root, *options, *tracked)), False
     return set(), False
 
 

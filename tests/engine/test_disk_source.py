@@ -131,6 +131,45 @@ def test_a_root_that_a_repository_around_it_ignores_is_read(sandbox):
     assert sandbox.listed("--root", "copy") == ["test_b.py"]
 
 
+@pytest.mark.parametrize("ignored", ["copy/", "*"])
+def test_an_ignored_root_is_read_whole_though_a_file_in_it_is_tracked(sandbox, ignored):
+    sandbox.write("copy/test_b.py", sandbox.SOUND)
+    sandbox.commit()
+    sandbox.write(".gitignore", ignored)
+    sandbox.write("copy/test_c.py", sandbox.SOUND)
+    assert sandbox.listed("--root", "copy") == ["test_b.py", "test_c.py"]
+
+
+@pytest.mark.parametrize("root", ["lib", "lib/unit"])
+def test_a_root_that_git_takes_for_an_absent_submodule_is_read(sandbox, root):
+    sandbox.commit()
+    sandbox.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},lib")
+    sandbox.write(f"{root}/test_b.py", sandbox.SOUND)
+    assert sandbox.listed("--root", root) == ["test_b.py"]
+
+
+def test_a_work_tree_that_is_configured_elsewhere_hides_nothing(sandbox):
+    sandbox.commit()
+    sandbox.git("config", "core.worktree", str(sandbox.write("../other/a.txt", "").parent))
+    sandbox.write("test_b.py", sandbox.SOUND)
+    assert sandbox.listed("--root", ".") == ["test_a.py", "test_b.py"]
+
+
+def test_a_change_of_case_that_git_overlooks_hides_nothing(sandbox):
+    sandbox.write("unit/test_b.py", sandbox.SOUND)
+    sandbox.commit()
+    sandbox.git("config", "core.ignorecase", "true")
+    (sandbox.root / "unit").rename(sandbox.root / "Unit")
+    assert sandbox.listed() == ["Unit/test_b.py", "test_a.py"]
+
+
+def test_a_tracked_folder_that_became_a_link_is_not_read_twice(sandbox):
+    sandbox.write("old/test_b.py", sandbox.SOUND)
+    sandbox.commit()
+    (sandbox.root / "old").symlink_to((sandbox.root / "old").rename(sandbox.root / "unit"))
+    assert sandbox.listed() == ["test_a.py", "unit/test_b.py"]
+
+
 def test_the_users_own_ignore_file_hides_nothing(sandbox):
     sandbox.commit()
     sandbox.git("config", "core.excludesFile", str(sandbox.write("../mine", "test_b.py\n")))

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from difflib import unified_diff
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from spirolo.fixes.text import Edit, Text
@@ -24,6 +25,7 @@ MECHANICAL_KINDS = {
     "dead-assertion": ("dropped-promise", "unawaited-web-check", "after-raise"),
     "dead-skip": ("focus",),
 }  # fmt: skip
+_NEAR_LINES = 3
 
 
 def may_be_mechanical(finding: Finding) -> bool:
@@ -39,11 +41,22 @@ class FixableFile:
         edits = self._edits_for(finding)
         if not edits:
             return None
+        return Fix(tuple(map(self._text.replacement, edits)), tuple(self._diff(edits)))
+
+    def _diff(self, edits: list[Edit]) -> Iterator[str]:
+        """The lines between edits that lie far apart are left out, and are not compared."""
         text = self._text
-        first, last = text.line_of(edits[0].start), text.line_of(edits[-1].end)
-        new = text.edited_lines(first, last, edits)
-        diff = list(unified_diff(text.lines[first - 1 : last], new, n=1, lineterm=""))[3:]
-        return Fix(tuple(map(text.replacement, edits)), tuple(diff))
+        hunks = [edits[:1]]
+        for before, edit in pairwise(edits):
+            if text.line_of(edit.start) - text.line_of(before.end) > _NEAR_LINES:
+                hunks.append([])
+            hunks[-1].append(edit)
+        for hunk in hunks:
+            if hunk is not hunks[0]:
+                yield " ..."
+            first, last = text.line_of(hunk[0].start), text.line_of(hunk[-1].end)
+            new = text.edited_lines(first, last, hunk)
+            yield from list(unified_diff(text.lines[first - 1 : last], new, n=1, lineterm=""))[3:]
 
     def fixed(self, findings: Iterable[Finding]) -> tuple[bytes, int]:
         """The new content, and how many are fixed. Of two fixes that overlap, one has to wait."""

@@ -108,6 +108,16 @@ class SourceFile(ABC):
         nearest = self.tests[index].lineage() if index >= 0 else ()
         return next((d for d in nearest if d.is_test and node.end_byte <= d.node.end_byte), None)
 
+    @cached_property
+    def test_positions(self) -> dict[Declaration, int]:
+        return {test: position for position, test in enumerate(self.tests)}
+
+    @cached_property
+    def unskipped_tests(self) -> list[Declaration]:
+        """Those that have a body, and no skip on them or a suite around them."""
+        skipped = {skip.target for skip in self.skips if skip.kind == "skip"}
+        return [t for t in self.tests if t.function and skipped.isdisjoint(t.lineage())]
+
     def comments(self, start: int, end: int) -> Iterator[Node]:
         """The comments that begin in this range of bytes."""
         while match := self.comment_start.search(self.source, start, end):

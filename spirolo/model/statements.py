@@ -50,6 +50,7 @@ class Step(Entity):
     node: Node
     block: Block
     function: Function
+    position: int  # Among the steps of its block.
     heads: Sequence[Node] = ()  # The expressions that the statement itself evaluates.
     blocks: Sequence[Block] = ()
     checks: Sequence[Check] = ()
@@ -73,11 +74,11 @@ class Step(Entity):
 
     @property
     def earlier(self) -> list[Step]:
-        return self.block.steps[: self.block.steps.index(self)]
+        return self.block.steps[: self.position]
 
     @property
     def later(self) -> list[Step]:
-        return self.block.steps[self.block.steps.index(self) + 1 :]
+        return self.block.steps[self.position + 1 :]
 
     def expressions(self) -> Iterator[Expr]:
         for value in self.values:
@@ -98,8 +99,9 @@ class Step(Entity):
         """All that comes after it in its function, without the other branches that it is in."""
         step: Step | None = self
         while step:
-            for later in step.later:
-                yield from later.walk()
+            steps = step.block.steps
+            for position in range(step.position + 1, len(steps)):
+                yield from steps[position].walk()
             step = step.block.owner
 
     def walk(self) -> Iterator[Step]:

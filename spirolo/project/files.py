@@ -90,9 +90,12 @@ class Files:
             self.broken[path] = "holds a merge conflict"
         return text
 
+    def lines(self, path: str) -> list[str]:
+        return self.remembered(_lines_of, path)
+
     def line_span(self, path: str, line: int) -> Span:
         """The text of a line, without the space around it."""
-        text = "".join(self.text(path).split("\n")[line - 1 : line]).rstrip()
+        text = "".join(self.lines(path)[line - 1 : line]).rstrip()
         return Span(line, len(text) - len(text.lstrip()) + 1, line, len(text) + 1)
 
     def parsed(self, path: str, parse: Callable[[str], Any]) -> dict[str, Any]:
@@ -105,6 +108,10 @@ class Files:
                 content = None
             self._parsed[path] = content if isinstance(content, dict) else {}
         return self._parsed[path]
+
+
+def _lines_of(path: str, files: Files) -> list[str]:
+    return files.text(path).split("\n")
 
 
 def or_empty(read: Callable[[str], bytes], path: str) -> bytes:

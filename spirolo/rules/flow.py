@@ -66,6 +66,19 @@ def calls_in(steps: Iterable[Step]) -> list[Expr]:
     return [part for step in steps for part in step.expressions() if part.shape == "call"]
 
 
+def functions_in(step: Step) -> list[Function]:
+    """Those that are written directly in it."""
+    return _children_by_step(step.function).get(step, [])
+
+
+@once_a_function
+def _children_by_step(function: Function) -> dict[Step | None, list[Function]]:
+    found: dict[Step | None, list[Function]] = {}
+    for child in function.children:
+        found.setdefault(child.step, []).append(child)
+    return found
+
+
 def statement_calls(steps: Iterable[Step]) -> Iterator[Expr]:
     return filter(None, map(statement_call, steps))
 
@@ -122,11 +135,40 @@ def is_test_body(function: Function) -> bool:
 
 def rest_of_the_test(step: Step) -> Iterator[Step]:
     """What follows it, also outside the callbacks that it is in."""
-    yield from step.following()
+    for each in _and_callers(step):
+        yield from each.following()
+
+
+def is_in_the_rest(step: Step, holds: Callable[[Step], object]) -> bool:
+    """As `is_followed`, for the rest of the test."""
+    return any(is_followed(each, holds) for each in _and_callers(step))
+
+
+def is_followed(step: Step, holds: Callable[[Step], object]) -> bool:
+    """By a step that it holds for. Answers are kept by `holds`, so give no lambda."""
+    known: dict[Step, bool] = step.function.file.derived.setdefault((is_followed, holds), {})
+    passed = []
+    while (answer := known.get(step)) is None:
+        passed.append(step)
+        block = step.block
+        if step is not block.steps[-1]:
+            step = block.steps[step.position + 1]
+            if answer := any(map(holds, step.walk())):
+                break
+        elif block.owner:
+            step = block.owner
+        else:
+            break
+    known.update(dict.fromkeys(passed, bool(answer)))
+    return bool(answer)
+
+
+def _and_callers(step: Step) -> Iterator[Step]:
+    yield step
     function = step.function
     is_a_callback = function.passed_to_node and not is_test_body(function)
     if function.step and is_a_callback and function.file.test_at(function.node):
-        yield from rest_of_the_test(function.step)
+        yield from _and_callers(function.step)
 
 
 def is_expected_to_raise(step: Step) -> bool:

@@ -232,6 +232,22 @@ def test_without_write_it_prints_a_diff_that_git_applies(project):
     assert file.read_bytes() == b"def test_a():\r\n\tassert a() == 1, 'x'"
 
 
+def test_a_report_leaves_out_the_lines_between_distant_edits(project):
+    between = "  prepare()\n" * 5
+    check = "  expect(load()).resolves.toBe(1)"
+    project.write("package.json", '{"devDependencies": {"jest": "^29.0.0"}}')
+    project.write("a.test.js", f"it('loads', () => {{\n{between}{check}\n}})\n")
+    report = project.run("explain", project.report()["findings"][0]["id"]).stdout
+    shown = report.partition("makes this change:")[2].splitlines()[1:6]
+    assert [line.strip() for line in shown] == [
+        "-it('loads', () => {",
+        "+it('loads', async () => {",
+        "...",
+        f"-{check}",
+        f"+  await {check.strip()}",
+    ]
+
+
 def test_it_fixes_debts_but_leaves_what_is_meant_to_stay(project):
     text = "".join(f"def test_{name}():\n    {name}() == 1\n" for name in "abc")
     text = text.replace("a() == 1", "a() == 1  # spirolo: ignore[vacuous-assertion] meant")

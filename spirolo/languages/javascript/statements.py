@@ -102,7 +102,7 @@ class Reader:
                 self._read_statement(self._add(kind, node, block), statement)
 
     def _add(self, kind: StepKind, node: Node, block: Block) -> Step:
-        step = Step(kind, node, block, block.function)
+        step = Step(kind, node, block, block.function, len(block.steps))
         block.steps.append(step)
         block.function.steps.append(step)
         return step

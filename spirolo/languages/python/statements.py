@@ -55,7 +55,7 @@ def _fill(block: Block, container: Node, outline: bool) -> None:
         kind = _KINDS.get(node.type)
         if kind is None:
             continue
-        step = Step(kind, node, block, function)
+        step = Step(kind, node, block, function, len(steps))
         if kind == "expression":
             heads = step.heads = named_children(node)
             head_type = heads[0].type

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from spirolo.model.patterns import lazy_regex
+from spirolo.rules.flow import functions_in
 
 if TYPE_CHECKING:
     from spirolo.model.expressions import Expr
@@ -31,10 +32,13 @@ def with_plain_requires(code: str) -> str:
     return _WRAPPED_REQUIRE.sub("require(", code)
 
 
-def reached(words: Iterable[str], definitions: Mapping[str, list[str]]) -> Iterator[str]:
+def reached(
+    words: Iterable[str], definitions: Mapping[str, list[str]], but: Iterable[str] = ()
+) -> Iterator[str]:
     """The code of the definitions that the words name, and of those that they name in turn."""
     seen = set(words)
-    pending = sorted(seen & definitions.keys())
+    pending = sorted(seen.difference(but) & definitions.keys())
+    seen.update(but)
     while pending:
         for code in definitions[pending.pop()]:
             yield code
@@ -74,8 +78,7 @@ class Context:
             around = [code.replace(whole, "") for code in around]
         code = "\n".join([own, *around])
         classes = {scope.name for scope in function.ancestors()}
-        others = {k: v for k, v in self._definitions.items() if k not in classes}
-        return "\n".join([code, *reached(words_in(code), others)])
+        return "\n".join([code, *reached(words_in(code), self._definitions, but=classes)])
 
     def _scope(self, scope: Function) -> str:
         if scope not in self._scopes:
@@ -92,7 +95,7 @@ class Context:
             if step in self._tests or step.kind == "import":
                 continue
             if step in names and self._holds_a_test(step):
-                self._definitions.setdefault(names[step], []).append(self._base(step, scope))
+                self._definitions.setdefault(names[step], []).append(self._base(step))
                 continue
             code = self._code(step.node.start_byte, step.node.end_byte)
             if scope.kind == "class" or step not in names or RUNS_UNASKED.search(code):
@@ -100,9 +103,9 @@ class Context:
             else:
                 self._definitions.setdefault(names[step], []).append(code)
 
-    def _base(self, step: Step, scope: Function) -> str:
+    def _base(self, step: Step) -> str:
         """A class with tests, as its subclasses get it."""
-        return self._scope(next(child for child in scope.children if child.step is step))
+        return self._scope(functions_in(step)[0])
 
     def _javascript_scope(self, scope: Function) -> Iterator[str]:
         if wrapper := scope.passed_to:

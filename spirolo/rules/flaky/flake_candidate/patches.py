@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
-from spirolo.model.source import SourceFile
+from spirolo.model.source import SourceFile, once_a_file
 from spirolo.model.statements import Step
 from spirolo.rules.flaky.flake_candidate.facts import Suspicion, Terms
 from spirolo.rules.flaky.flake_candidate.leaks import is_change, is_used_afterwards
@@ -217,5 +217,9 @@ def _is_shared(owner: Expr) -> bool:
     if module in ("", "@") or "()" in path or not (binding.step and api(owner)):
         return False
     is_loaded_once = binding.step.function.kind == "module"
-    mocked = (mock.target or "" for mock in mocks_in(file) if mock.kind == "module")
-    return is_loaded_once and module_stem(module) not in map(module_stem, mocked)
+    return is_loaded_once and module_stem(module) not in _mocked_stems(file)
+
+
+@once_a_file
+def _mocked_stems(file: SourceFile) -> set[str]:
+    return {module_stem(mock.target or "") for mock in mocks_in(file) if mock.kind == "module"}

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 
 from spirolo.model.declarations import Declaration
-from spirolo.model.source import SourceFile
+from spirolo.model.source import SourceFile, once_a_file
+from spirolo.model.statements import Function
 from spirolo.rules.flaky.flake_candidate import chance, clock, leaks, order, patches, sleeps
 from spirolo.rules.flaky.flake_candidate.context import Context, words_in, wrappers_of
 from spirolo.rules.flaky.flake_candidate.facts import Lead, Suspicion
@@ -32,7 +34,7 @@ def _lead(suspicion: Suspicion, context: Context) -> Lead | None:
     if re.search(suspicion.terms.relief, code):
         return None
     test = file.test_at(expr.node)
-    suite = next((s for s in file.suites if s.function is function.parent), None)
+    suite = _suites(file).get(function.parent)
     heir = _heir(test, suspicion.state, file, context) if test and suspicion.state else None
     return Lead(
         suspicion.kind,
@@ -52,9 +54,14 @@ def _lead(suspicion: Suspicion, context: Context) -> Lead | None:
 
 def _heir(test: Declaration, state: str, file: SourceFile, context: Context) -> Declaration | None:
     """The file's next test that runs, unless it sets the state for itself."""
-    skipped = {skip.target for skip in file.skips if skip.kind == "skip"}
-    for later in file.tests[file.tests.index(test) + 1 :]:
-        is_inside = later.node.start_byte < test.node.end_byte
-        if later.function and not is_inside and skipped.isdisjoint(later.lineage()):
-            return None if re.search(state, context.of(later.function)) else later
-    return None
+    tests = file.unskipped_tests
+    position = bisect_left(tests, test.node.end_byte, key=lambda each: each.node.start_byte)
+    later = tests[position] if position < len(tests) else None
+    if later is None or later.function is None or re.search(state, context.of(later.function)):
+        return None
+    return later
+
+
+@once_a_file
+def _suites(file: SourceFile) -> dict[Function | None, Declaration]:
+    return {suite.function: suite for suite in reversed(file.suites)}

@@ -8,7 +8,7 @@ from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile
-from spirolo.model.statements import Step
+from spirolo.model.statements import Function, Step
 from spirolo.rules.flaky.flake_candidate.facts import Suspicion, Terms
 from spirolo.rules.flaky.flake_candidate.tracing import (
     assignment,
@@ -19,7 +19,13 @@ from spirolo.rules.flaky.flake_candidate.tracing import (
     steps_with,
     traced,
 )
-from spirolo.rules.flow import is_logging, is_test_body, statement_call
+from spirolo.rules.flow import (
+    functions_in,
+    is_logging,
+    is_test_body,
+    once_a_function,
+    statement_call,
+)
 
 _SITES = {
     "python": (b"sleep(",),
@@ -100,14 +106,12 @@ def seconds_slept(step: Step) -> float | None:
 
 
 def _judge(sleep: Step) -> Suspicion | None:
-    steps = sleep.function.steps
-    earlier = steps[: steps.index(sleep)]
     check = next(filter(_expects_arrival, _checks_right_after(sleep)), None)
     if check is None or check.subject is None or sleep.value is None:
         return None
-    subject = check.subject
-    if any(c.subject and c.subject.form == subject.form and _expects_arrival(c)
-           for step in earlier for c in step.checks):  # fmt: skip
+    subject, steps = check.subject, sleep.function.steps
+    earlier = steps[: steps.index(sleep)]
+    if _first_arrivals(sleep.function).get(subject.form, len(steps)) < len(earlier):
         return None  # It had arrived already, and must stay.
     starts = list(_starts(earlier, subject))
     if not starts:
@@ -133,6 +137,17 @@ def _judge(sleep: Step) -> Suspicion | None:
         Terms(relief, terms.settings, () if surely else origins, awaited=member),
         (*((call, "the work starts here") for call in surely[:1]), (subject, "checked here")),
     )
+
+
+@once_a_function
+def _first_arrivals(function: Function) -> dict[bytes, int]:
+    """By the form of a subject, the position of the first step that expects it to have arrived."""
+    return {
+        check.subject.form: position
+        for position, step in reversed(list(enumerate(function.steps)))
+        for check in step.checks
+        if check.subject and _expects_arrival(check)
+    }
 
 
 def _checks_right_after(sleep: Step) -> Iterator[Check]:
@@ -196,7 +211,7 @@ def _linked_names(earlier: list[Step], subject: Expr) -> set[str]:
     linked.update(word for word in _WORD.findall(subject.text) if word.startswith("self."))
     for step in earlier:
         sides = assignment(step)
-        defined = next((f.name for f in step.function.children if f.step is step), "")
+        defined = next((f.name for f in functions_in(step)), "")
         name = sides[0].text if sides else defined
         if name and any(mentions(step, other) for other in linked):
             linked.add(name)

@@ -38,11 +38,11 @@ class PythonSurroundings:
         self._loads = survey.project.python_loads
         self._parts = cache(self._find_parts)
         self._helpers_of = cache(self._find_helpers)
+        self._roots = cache(self._find_roots)
 
     def code(self, path: str, names: list[str], bases: list[str]) -> Iterator[str]:
         """`bases` are the files that define the bases of the test's class."""
-        conftests = list(self._project.files.above(path, "conftest.py"))
-        roots = [path, *conftests, *self._plugins(path, conftests), *bases]
+        roots = [*self._roots(path), *bases]
         words = set(names)
         definitions: dict[str, list[str]] = {}
         for module in _with_helpers(roots, self._helpers_of):
@@ -59,6 +59,10 @@ class PythonSurroundings:
                 words |= words_in(code)
         yield from reached(words, definitions)
         yield from self._custom_runners
+
+    def _find_roots(self, path: str) -> list[str]:
+        conftests = list(self._project.files.above(path, "conftest.py"))
+        return [path, *conftests, *self._plugins(path, conftests)]
 
     def _plugins(self, path: str, conftests: list[str]) -> Iterator[str]:
         listed = [m for p in (path, *conftests) for m in _PLUGINS.findall(self._loads.text(p))]

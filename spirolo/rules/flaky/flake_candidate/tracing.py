@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from operator import attrgetter
 
 from spirolo.model.checks import Check
 from spirolo.model.expressions import Expr
@@ -111,8 +113,10 @@ def number(expr: Expr | None) -> float | None:
 
 
 def steps_between(first: Step, last: Step) -> list[Step]:
-    start, end = first.node.start_byte, last.node.start_byte
-    return [step for step in last.function.steps if start < step.node.start_byte < end]
+    steps, start = last.function.steps, attrgetter("node.start_byte")
+    return steps[
+        bisect_right(steps, start(first), key=start) : bisect_left(steps, start(last), key=start)
+    ]
 
 
 def mentions(step: Step, name: str) -> bool:

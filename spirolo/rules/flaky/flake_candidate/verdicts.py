@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from spirolo.model.analysis import Related
 from spirolo.model.maybe import any_of
@@ -50,13 +51,19 @@ def verdicts(survey: Survey) -> Iterator[Surveyed]:
     for path, leads in survey.each_with_facts("flake-candidate", list[Lead], survey.tests):
         running = survey.running.get(path, set())
         judged: set[tuple[str, str]] = set()  # One finding of a kind for each test.
+        in_order = sorted(running)
         for lead in leads:
             key = lead.kind, lead.test or lead.suite
-            is_set_up = not lead.test and any(t.startswith(f"{lead.suite}::") for t in running)
+            is_set_up = not lead.test and _any_starts_with(f"{lead.suite}::", in_order)
             runs = is_set_up or lead.test in running
             if runs and key not in judged and (verdict := judge.verdict(path, lead)):
                 judged.add(key)
                 yield verdict
+
+
+def _any_starts_with(prefix: str, in_order: list[str]) -> bool:
+    position = bisect_left(in_order, prefix)
+    return position < len(in_order) and in_order[position].startswith(prefix)
 
 
 class _Judge:
@@ -69,6 +76,7 @@ class _Judge:
             lambda path: layout.language_of(path) and not layout.is_test_support(path),
         )
         self._settings: dict[str, list[Settings]] = {}
+        self._test_names = cache(lambda path: {test.name for test in survey.tests[path]})
         self._relieved: dict[tuple[str, str], bool] = {}
 
     def verdict(self, path: str, lead: Lead) -> Defect | Unsure | None:
@@ -145,7 +153,7 @@ class _Judge:
             return "a base class from outside the project may restore the state"
         if lead.kind.endswith("-order"):
             return False
-        if lead.test and all(test.name != lead.test for test in survey.tests[path]):
+        if lead.test and lead.test not in self._test_names(path):
             return "the test runs only through subclasses, which may control its state"
         if not all(self._is_understood(origin, path) for origin in lead.wrappers):
             return "a decorator or context manager that is not known may control the state"

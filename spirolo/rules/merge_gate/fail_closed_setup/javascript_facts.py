@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
@@ -94,6 +95,8 @@ def _leaked_spies(file: SourceFile) -> Iterator[tuple[str, int]]:
         return
     undoes_some = file.contains(*_UNDOES_SOME)
     tests = {file.test_at(node) for _, node in in_code(_SPY, file)}
+    tests &= set(file.unskipped_tests)
+    last_heir = cache(partial(_last_heir, file))
     for step, test in (*file.steps_in_tests["expression"], *file.steps_in_tests["assign"]):
         node = step.node
         if test not in tests or step.function is not test.function:
@@ -106,7 +109,11 @@ def _leaked_spies(file: SourceFile) -> Iterator[tuple[str, int]]:
             spy = None if is_given else _replacing_spy(expr)
             if spy and undoes_some and not _is_out_of_reach(spy, file):
                 continue
-            if spy and _outlives(spy.args[0], file) and _is_left(spy, test, file):
+            if (
+                spy
+                and _outlives(spy.args[0], file)
+                and file.test_positions[test] < last_heir(spy.args[1].string or "")
+            ):
                 yield f"{spy.args[0].brief}.{spy.args[1].string}", node.start_point[0] + 1
 
 
@@ -153,23 +160,19 @@ def _outlives(target: Expr, file: SourceFile) -> bool:
     return not file.count(re.compile(rb"""[mM]ock\w*\([^,)]*["'`:]%s["'`]""" % stem))
 
 
-def _is_left(spy: Expr, test: Declaration, file: SourceFile) -> bool:
-    """No code around the tests sets the method, and some later test does not either."""
-    name = spy.args[1].string or ""
+def _last_heir(file: SourceFile, name: str) -> int:
+    """The position of the last test that does not set the method. -1 if other code sets it."""
     if _OF_THE_CLOCK.fullmatch(name) and file.contains(b"useFakeTimers"):
-        return False  # A spy on a fake clock goes with that clock.
+        return -1  # A spy on a fake clock goes with that clock.
     method = re.escape(name).encode()
     if file.count(re.compile(rb"\.%s(?: as \w+\))?\s*=[^=>]" % method)):
-        return False
+        return -1
     setting: set[Declaration | None] = set()
     for match in re.finditer(rb"""["'`]%s["'`]\s*[,):]""" % method, file.source):
         node = file.root.descendant_for_byte_range(*match.span())
         setting.add(node and file.test_at(node))
-    later = file.tests[file.tests.index(test) + 1 :]
-    skipped = {skip.target for skip in file.skips if skip.kind == "skip"}
-    if None in setting or skipped.intersection(test.lineage()):
-        return False
-    return any(t.function and t not in setting and skipped.isdisjoint(t.lineage()) for t in later)
+    heirs = (test for test in reversed(file.unskipped_tests) if test not in setting)
+    return -1 if None in setting else next(map(file.test_positions.__getitem__, heirs), -1)
 
 
 def _first_render(file: SourceFile) -> int | None:

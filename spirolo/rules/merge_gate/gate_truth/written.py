@@ -16,7 +16,7 @@ _COMMENT_LINE = lazy_regex(r"\s*(#|//|/?\*)")
 
 def comments_at(place: Related, files: Files) -> str:
     """On its line, and directly above it."""
-    lines = files.text(place.path).split("\n")[: place.line]
+    lines = files.lines(place.path)[: place.line]
     above = takewhile(_COMMENT_LINE.match, reversed(lines[:-1]))
     return "\n".join([*_COMMENT.findall("".join(lines[-1:])), *above])
 
@@ -28,7 +28,7 @@ def comments_in(text: str) -> str:
 def opening_comments(path: str, files: Files) -> str:
     """Those before the first statement that is no import."""
     opening = re.compile(rf"{_COMMENT_LINE.pattern}|\s*$|import |.*require\(")
-    lines = takewhile(opening.match, files.text(path).split("\n"))
+    lines = takewhile(opening.match, files.lines(path))
     return "\n".join(filter(_COMMENT_LINE.match, lines))
 
 
@@ -39,6 +39,6 @@ def remarks_in(place: Related, files: Files) -> str:
 
 def block_at(place: Related, files: Files) -> str:
     """A YAML item or key, with what is indented under it."""
-    first, *rest = files.text(place.path).split("\n")[place.line - 1 :] or [""]
+    first, *rest = files.lines(place.path)[place.line - 1 :] or [""]
     inside = " " * (len(first) - len(first.lstrip()) + 1)
     return "\n".join([first, *takewhile(lambda line: not line or line.startswith(inside), rest)])

@@ -11,6 +11,7 @@ from msgspec import Struct
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import THIS_FILE
 from spirolo.model.runners import RUNNER_MODULES
+from spirolo.rules import flow
 from spirolo.rules.unused_tests.stale_snapshot.facts import HOLE, JOINT, MANY, Call, Facts, Owner
 from spirolo.rules.unused_tests.stale_snapshot.javascript_counts import Counts
 
@@ -193,7 +194,7 @@ def _calls_in(step: Step, suite: Declaration, names: _Names) -> Iterator[Call]:
     origins = list(_foreign([call.receiver or call, *call.args] if is_iteration else [call]))
     if not origins:
         return
-    callbacks = (child for child in step.function.children if child.step is step)
+    callbacks = flow.functions_in(step)
     named = (function for arg in call.args if (function := arg.function))
     has_checks = not is_iteration and any(f.all_checks() for f in (*callbacks, *named))
     start = names.start_at(step, suite).pattern

@@ -31,6 +31,7 @@ _RENAMES = lazy_regex(
     r"def (?:get_snapshot_name|_?get_file_basename|get_location|pytest_pycollect_makeitem)\b"
     r"|\._nodeid\s*=|item\.name\s*=[^=]"
 )
+_SNAP_OR_SKIP = lazy_regex("snap|skip")
 _MAKES_IDS = lazy_regex(r"def pytest_make_parametrize_id\b")
 _FIXTURE_WITH_SNAPSHOT = lazy_regex(
     r"fixture\b(?:(?!def ).)*def (?!snapshot\b)\w+\((?:(?!:\n).)*\bsnapshot\b"
@@ -51,6 +52,7 @@ class PythonKeys:
         self._tests = {test.name.replace("::", "."): test for test in survey.tests.get(path, ())}
         facts = survey.facts(RULE_ID, Facts, path)
         self._owners = {owner.name: owner for owner in facts.owners} if facts else None
+        self._found: dict[tuple[re.Pattern[str], str], bool] = {}
 
     def judge(self, key: str) -> Verdict:
         match = _KEY.fullmatch(key)
@@ -74,8 +76,7 @@ class PythonKeys:
         if self._owners is not None:
             return self._owners.get(test.name, Owner(test.name, test.line))
         # The file never says `snapshot`, so only a test from elsewhere or a plugin can take one.
-        is_own = any(own.name == test.name for own in self._survey.scans[self._path].tests)
-        is_plain = is_own and not re.search("snap|skip", self._around.text(self._path))
+        is_plain = test.name in self._own_tests and not self._is_in(self._path, _SNAP_OR_SKIP)
         return Owner(test.name, test.line, {} if is_plain else None)
 
     def _of_a_test(self, owner: Owner, brackets: str, number: int) -> Verdict:
@@ -104,7 +105,7 @@ class PythonKeys:
     def _may_exist(self, name: str) -> bool:
         """No runner is known to collect it, yet the module may have something of that name."""
         summary = self._survey.scans[self._path].summary
-        if summary.stars or _MAKES_TESTS.search(self._around.text(self._path)):
+        if summary.stars or self._is_in(self._path, _MAKES_TESTS):
             return True
         symbols = self._survey.symbols
         first, *rest = name.split(".")
@@ -123,15 +124,24 @@ class PythonKeys:
     def _may_add_tests(self, base: Symbol) -> bool:
         if isinstance(base, Found):
             is_class = base.definition.kind == "class"
-            return not is_class or _MAKES_TESTS.search(self._around.text(base.path)) is not None
+            return not is_class or self._is_in(base.path, _MAKES_TESTS)
         return base is None or not _HAS_NO_TESTS.match(base.origin)
 
     def _finds(self, pattern: re.Pattern[str]) -> bool:
-        return any(map(pattern.search, self._texts))
+        return any(self._is_in(path, pattern) for path in self._loaded)
+
+    def _is_in(self, path: str, pattern: re.Pattern[str]) -> bool:
+        if (pattern, path) not in self._found:
+            self._found[pattern, path] = pattern.search(self._around.text(path)) is not None
+        return self._found[pattern, path]
 
     @cached_property
-    def _texts(self) -> list[str]:
-        return list(map(self._around.text, (self._path, *self._around.loaded_by(self._path))))
+    def _loaded(self) -> list[str]:
+        return [self._path, *self._around.loaded_by(self._path)]
+
+    @cached_property
+    def _own_tests(self) -> set[str]:
+        return {test.name for test in self._survey.scans[self._path].tests}
 
 
 def _ends_with(brackets: str, name: str) -> bool:

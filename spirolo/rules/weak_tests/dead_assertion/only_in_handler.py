@@ -213,16 +213,27 @@ def _is_error_required(step: Step, test: Declaration) -> bool:
     """Something else may fail the test when no error comes."""
     if flow.ends_by_callback(step.function) or flow.counts_its_checks(step.function):
         return True
-    checks = (test.function or step.function).all_checks()
-    if any(c.claim == "raises" or _CHECKS_AN_ERROR.fullmatch(c.name) for c in checks):
-        return True
-    later = [s for s in flow.rest_of_the_test(step) if not _is_in_a_handler(s)]
-    callbacks = (f for s in later for f in s.function.children if f.step is s)
+    return _checks_an_error(test.function or step.function) or flow.is_in_the_rest(
+        step, _may_object
+    )
+
+
+@flow.once_a_function
+def _checks_an_error(function: Function) -> bool:
+    checks = function.all_checks()
+    return any(c.claim == "raises" or _CHECKS_AN_ERROR.fullmatch(c.name) for c in checks)
+
+
+def _may_object(step: Step) -> bool:
+    """It may fail or end a test in which no error has come."""
+    if _is_in_a_handler(step):
+        return False
+    callbacks = flow.functions_in(step)
     if any(f.all_checks() for f in callbacks if flow.callback_of(f) != "catch"):
         return True
-    if any(_ENDS_THE_TEST.search(call.method) for call in flow.statement_calls(later)):
+    if any(_ENDS_THE_TEST.search(call.method) for call in flow.statement_calls([step])):
         return True
-    return any(map(flow.can_fail_the_test, later)) or flow.first_checking(later) is not None
+    return flow.can_fail_the_test(step) or flow.first_checking([step]) is not None
 
 
 def _is_in_a_handler(step: Step) -> bool:

@@ -176,7 +176,7 @@ def _callback(function: Function) -> Suspect | Doubt | None:
         return None
     if flow.counts_its_checks(function) or _is_seen_to_finish(check, call):
         return None
-    if any(_reports_itself(f) for f in call.step.function.children if f.step is call.step):
+    if any(map(_reports_itself, flow.functions_in(call.step))):
         return None
     if call.method not in _DEFERS:
         check = flow.first_real(c for c in function.checks if not timing.runs_at_once(c))

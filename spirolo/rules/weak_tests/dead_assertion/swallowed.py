@@ -155,15 +155,19 @@ def _is_deliberate(step: Step, handler: Block) -> bool:
         return True
     # What the body does after its checks may be seen later: a flag, or a way out.
     leaves = any(inner.kind == "return" for inner in step.walk())
-    later = [inner for inner in step.following() if flow.can_fail_the_test(inner)]
-    if leaves and any(map(_is_guard, later)):
+    if leaves and flow.is_followed(step, _is_a_live_guard):
         return True
-    if later and _effect(handler) == "skips" and _is_a_precondition(step, handler):
+    skips_the_rest = _effect(handler) == "skips" and flow.is_followed(step, flow.can_fail_the_test)
+    if skips_the_rest and _is_a_precondition(step, handler):
         return True
     if _leaves_a_trace(step) or flow.counts_its_checks(step.function):
         return True
     calls = flow.statement_calls(handler.steps)
     return flow.ends_by_callback(step.function) and not any(map(_ends_the_test_well, calls))
+
+
+def _is_a_live_guard(step: Step) -> bool:
+    return flow.can_fail_the_test(step) and _is_guard(step)
 
 
 def _is_a_precondition(step: Step, handler: Block) -> bool:
@@ -178,6 +182,8 @@ def _leaves_a_trace(step: Step) -> bool:
     file, body = step.function.file, list(step.blocks[0].walk())
     first = next((index for index, inner in enumerate(body) if inner.checks), 0)
     written = {name for inner in body[first + 1 :] if (name := _written_name(inner))}
+    if not written:
+        return False
     closing = [s for block in step.blocks if block.role == "finally" for s in block.walk()]
     later = [*closing, *flow.rest_of_the_test(step)]
     while later and not flow.can_fail_the_test(later[-1]):

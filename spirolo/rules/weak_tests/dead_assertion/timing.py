@@ -34,8 +34,11 @@ def is_awaited_by_other_means(function: Function) -> bool:
 
 
 def is_driven_by_hand(step: Step) -> bool:
-    calls = flow.statement_calls(flow.rest_of_the_test(step))
-    return any(_DRIVES_PROMISES.match(call.method) for call in calls)
+    return flow.is_in_the_rest(step, _drives_promises)
+
+
+def _drives_promises(step: Step) -> bool:
+    return any(_DRIVES_PROMISES.match(call.method) for call in flow.statement_calls([step]))
 
 
 def runs_at_once(check: Check) -> bool:
@@ -58,13 +61,20 @@ def may_settle_in_time(promise: Expr) -> bool:
     step, file = promise.step, promise.step.function.file
     if source.shape == "name" and any(
         file.mentions(source.name, waited.node)
-        for other in step.function.steps
-        if other is not step
-        for waited in _waited_for(other)
+        for waited in _waited_for_in(step.function)
+        if waited.step is not step
     ):
         return True
-    later = (waited for other in flow.rest_of_the_test(step) for waited in _waited_for(other))
-    return any(_PAUSES.search(waited.text) for waited in later)
+    return flow.is_in_the_rest(step, _pauses)
+
+
+def _pauses(step: Step) -> bool:
+    return any(_PAUSES.search(waited.text) for waited in _waited_for(step))
+
+
+@flow.once_a_function
+def _waited_for_in(function: Function) -> list[Expr]:
+    return [waited for step in function.steps for waited in _waited_for(step)]
 
 
 def _waited_for(step: Step) -> list[Expr]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile, once_a_file
@@ -37,10 +38,11 @@ _MAKES_A_STUBBER = lazy_regex(rb"(?:RequestsMock|respx\.mock)(?=\()")
 
 
 def stubs_in(file: SourceFile) -> list[Call]:
-    return [stub for call in http_calls(file) if (stub := _stub(call, file))]
+    watching: dict[Declaration, bool] = {}
+    return [stub for call in http_calls(file) if (stub := _stub(call, file, watching))]
 
 
-def _stub(call: Expr, file: SourceFile) -> Call | None:
+def _stub(call: Expr, file: SourceFile, watching: dict[Declaration, bool]) -> Call | None:
     receiver, verb = call.receiver, call.method
     if receiver is None:
         return None
@@ -65,10 +67,10 @@ def _stub(call: Expr, file: SourceFile) -> Call | None:
     else:
         return None
     test = file.test_at(call.node)
-    is_watched = test is not None and (
-        says(test, _MEANT_TO_MISS)
-        or _WATCHED.search(file.source, *test.node.byte_range) is not None
-    )
+    if test and test not in watching:
+        counts_calls = _WATCHED.search(file.source, *test.node.byte_range) is not None
+        watching[test] = counts_calls or says(test, _MEANT_TO_MISS)
+    is_watched = test is not None and watching[test]
     return Call(
         method, url, span_of(call, given, file), base, test.name if test else None, is_watched
     )

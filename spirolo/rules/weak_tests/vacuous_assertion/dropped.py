@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import starmap
+from itertools import accumulate, starmap
 
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
@@ -13,7 +14,7 @@ from spirolo.model.patterns import lazy_regex
 from spirolo.model.questions import Needs
 from spirolo.model.rule import Doubt, Suspect
 from spirolo.model.source import SourceFile
-from spirolo.model.statements import Step
+from spirolo.model.statements import Function, Step
 from spirolo.rules import flow, titles
 from spirolo.rules.weak_tests.vacuous_assertion import intent, mocks
 
@@ -194,7 +195,14 @@ def _is_checked_as_well(value: Expr) -> bool:
     comments = function.file.comments_beside(value.node)
     if any(_SHOWS_THE_VALUE.match(comment.text or b"") for comment in comments):
         return True
-    sketch = function.file.sketch
-    shown = sketch(*value.node.byte_range)
-    after = (c.node for c in function.checks if c.node.start_byte > value.node.start_byte)
-    return any(shown in sketch(*node.byte_range) for node in after)
+    starts, offsets, sketches = _sketched_checks(function)
+    offset = offsets[bisect_right(starts, value.node.start_byte)]
+    return sketches.find(function.file.sketch(*value.node.byte_range), offset) >= 0
+
+
+@flow.once_a_function
+def _sketched_checks(function: Function) -> tuple[list[int], list[int], bytes]:
+    """Where each starts in the file, where it starts among the sketches, and these, one a line."""
+    ranges = sorted(check.node.byte_range for check in function.checks)
+    lines = [function.file.sketch(*each) + b"\n" for each in ranges]
+    return [start for start, _ in ranges], [0, *accumulate(map(len, lines))], b"".join(lines)

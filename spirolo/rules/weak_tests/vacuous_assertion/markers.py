@@ -26,7 +26,7 @@ def judge(check: Check) -> Suspect | None:
     step = check.step
     file = step.function.file
     test = file.test_at(step.node)
-    if test is None or test.function is not step.function:
+    if test is None or test.function is not step.function or check is not step.function.checks[0]:
         return None
     steps = flow.steps_within(step.function)
     if any(map(flow.can_fail_the_test, steps)) or _is_for_the_type_checker(check):
@@ -46,8 +46,7 @@ def judge(check: Check) -> Suspect | None:
         remedy = "Write the test, or mark it as still to do."
     else:
         return None
-    is_first = check is step.function.checks[0]
-    return Suspect("constant-condition", check.node, message, remedy) if is_first else None
+    return Suspect("constant-condition", check.node, message, remedy)
 
 
 def _is_for_the_type_checker(check: Check) -> bool:

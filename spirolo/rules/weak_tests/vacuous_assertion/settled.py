@@ -82,6 +82,10 @@ def _is_meant(check: Check, subject: Expr, known: KnownType) -> bool:
         return False
     if binding.step.block not in check.step.enclosing_blocks():
         return True  # The check asks whether the assignment was made at all.
+    if binding.step.node.end_byte <= check.step.node.start_byte:
+        so_far = sum(file.mentions(subject.name, step.node) for step in (binding.step, check.step))
+        if so_far == file.mentions(subject.name, function.node):
+            return False  # This spares a long test a walk for each of its checks.
     return any(file.mentions(subject.name, step.node) for step in check.step.following())
 
 

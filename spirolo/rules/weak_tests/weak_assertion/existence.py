@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from spirolo.model.checks import Check
 from spirolo.model.declarations import Declaration
 from spirolo.model.expressions import Expr
@@ -36,7 +38,7 @@ def judge(test: Declaration, checks: list[Check]) -> Suspect | Doubt | None:
     if body is None or len(values) < len(checks):
         return None
     calls = [call for value in values if (call := _call_behind(value, body))]
-    if len(calls) < len(values) or not all(_is_only_checked(v, values, body) for v in values):
+    if len(calls) < len(values) or not _are_only_checked(values, body):
         return None
     if intent.is_a_smoke_test(test) or any(map(subjects.carries_the_expectation, calls)):
         return None
@@ -62,8 +64,7 @@ def _call_behind(value: Expr, body: Function) -> Expr | None:
     return call if call.shape in ("call", "new") and is_own else None
 
 
-def _is_only_checked(value: Expr, values: list[Expr], body: Function) -> bool:
+def _are_only_checked(values: list[Expr], body: Function) -> bool:
     """Any other use of the result may fail on a wrong one."""
-    name = value.unawaited().name
-    checked = sum(other.unawaited().name == name for other in values)
-    return not name or body.file.mentions(name, body.body.node) == checked + 1
+    checked = Counter(name for value in values if (name := value.unawaited().name))
+    return all(body.file.mentions(name, body.body.node) == checked[name] + 1 for name in checked)

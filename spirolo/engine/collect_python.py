@@ -21,7 +21,6 @@ _NAMED_AS_A_TEST = lazy_regex(r"Test|Case")
 # Named as a test, or imported from among the tests.
 _MAY_BE_A_TEST_BASE = lazy_regex(rf"{_NAMED_AS_A_TEST.pattern}|test|^\.")
 _TEST_CASE_ENDINGS = ("Test", "Tests", "TestCase")
-_MAY_BE_COLLECTED = ("class", "test", "alias")
 _DJANGO_PACKAGES = ("django.", "django/", "rest_framework")
 
 
@@ -44,7 +43,8 @@ class _Collector:
         names = self._summary.names
         if not _is_switched_off(names.get("__test__")):
             for name, definition in names.items():
-                if definition.kind in _MAY_BE_COLLECTED:
+                kind = definition.kind
+                if kind in ("class", "test") or self._may_stand_for_a_test(name, definition):
                     self._visit(name, Found(self._path, name, definition))
         self._result.tests.sort(key=attrgetter("line"))
         return self._result
@@ -53,7 +53,7 @@ class _Collector:
         """`name` is the one that the runner gives it, with those of the classes around it."""
         definition = symbol.definition
         own_name = name.rpartition("::")[2]
-        if definition.kind == "alias" and self._may_stand_for_a_test(own_name, definition):
+        if self._may_stand_for_a_test(own_name, definition):
             target = self._symbols.resolve(definition.target, symbol.path)
             if isinstance(target, Found):
                 self._visit(name, target)
@@ -72,6 +72,8 @@ class _Collector:
 
     def _may_stand_for_a_test(self, name: str, alias: Definition) -> bool:
         """Runners also collect what a test module assigns, or imports from another."""
+        if alias.kind != "alias":
+            return False
         is_assigned = alias.line > 0
         if not (is_assigned or "test" in alias.target.rpartition(".")[0].lower()):
             return False
@@ -117,7 +119,8 @@ class _Collector:
         members = _members(lineage, self._symbols)
         if "__test__" in members and _is_switched_off(members["__test__"].definition):
             return
-        if any(isinstance(base, Outside) and _TEST_CASE.search(base.origin) for base in lineage):
+        outside = [base.origin for base in lineage if isinstance(base, Outside)]
+        if any(map(_TEST_CASE.search, outside)):
             self._test_case(name, cls, members, self._unittest_runner(lineage))
         elif self._pytest_takes(name.rpartition("::")[2], self._config.classes):
             self._plain_class(name, cls, members)
@@ -178,9 +181,11 @@ class _Collector:
     def _unittest_runner(self, lineage: list[Symbol]) -> str:
         if self._pytest_reads_it and self._uses_pytest:
             return "pytest"
-        homes = (b.origin if isinstance(b, Outside) else b.path for b in lineage if b)
-        if any(home.startswith(_DJANGO_PACKAGES) for home in homes):
-            return "django"
+        for base in filter(None, lineage):
+            if (base.origin if isinstance(base, Outside) else base.path).startswith(
+                _DJANGO_PACKAGES
+            ):
+                return "django"
         return "django" if any(self._project.files.above(self._path, "manage.py")) else "unittest"
 
 

@@ -6,6 +6,7 @@ import codecs
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any, Protocol, TypeVar, cast
 
 from spirolo.model.errors import UnreadableError
@@ -43,6 +44,7 @@ class Files:
         self._known = frozenset(self.paths)
         self._parsed: dict[str, dict[str, Any]] = {}
         self._above: dict[tuple[str, tuple[str, ...]], tuple[str, ...]] = {}
+        self._ending: dict[tuple[str, ...], tuple[str, ...]] = {}
         self._remembered: dict[tuple[object, str], Any] = {}
 
     def __contains__(self, path: str) -> bool:
@@ -68,6 +70,19 @@ class Files:
         return self.paths[
             bisect_left(self.paths, folder) : bisect_left(self.paths, folder + "\U0010ffff")
         ]
+
+    def ending(self, *endings: str) -> tuple[str, ...]:
+        if endings not in self._ending:
+            self._ending[endings] = tuple([path for path in self.paths if path.endswith(endings)])
+        return self._ending[endings]
+
+    def named(self, *names: str) -> list[str]:
+        """In any folder."""
+        return [path for path in self.ending(*names) if path.rpartition("/")[2] in names]
+
+    @cached_property
+    def manual_mocks(self) -> list[str]:
+        return [path for path in self.paths if "__mocks__/" in path]
 
     def has_folder(self, folder: str) -> bool:
         index = bisect_left(self.paths, folder)

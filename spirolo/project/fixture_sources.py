@@ -65,5 +65,5 @@ class FixtureSources:
     @cached_property
     def _manifests(self) -> dict[str, bytes]:
         endings = (".toml", ".cfg", ".ini", ".lock", ".txt", ".in", ".pip", "ml", "file")
-        likely = (p for p in self._files.paths if p.endswith((*endings, "setup.py", "noxfile.py")))
+        likely = self._files.ending(*endings, "setup.py", "noxfile.py")
         return {path: self.raw(path) for path in likely if _MANIFEST.search(path)}

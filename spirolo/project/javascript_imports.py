@@ -10,7 +10,7 @@ from typing import Any
 from spirolo.model.patterns import lazy_regex
 from spirolo.project import formats, packages
 from spirolo.project.files import Files, folder_of, section
-from spirolo.project.layout import JAVASCRIPT_SUFFIXES, is_sample
+from spirolo.project.layout import JAVASCRIPT_SUFFIXES
 
 _EMITTED_SUFFIX = lazy_regex(r"(\.d)?\.[cm]?[jt]sx?$")
 _BUILD_FOLDER = lazy_regex(r"^(\./)?(dist|lib|build|out)(/(esm|cjs|es|src|types))*/")
@@ -93,9 +93,8 @@ class JavaScriptImports:
     def _workspace(self) -> dict[str, str]:
         """The manifest of each package, by the package's name."""
         found: dict[str, str] = {}
-        for path in self._files.paths:
-            if f"/{path}".endswith("/package.json") and not is_sample(path, self._files):
-                found.setdefault(str(packages.manifest(path, self._files).get("name")), path)
+        for path in packages.own_manifests(self._files):
+            found.setdefault(str(packages.manifest(path, self._files).get("name")), path)
         return found
 
     def _file(self, place: str) -> str | None:

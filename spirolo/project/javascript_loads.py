@@ -121,7 +121,7 @@ class JavaScriptLoads:
     @cached_property
     def _declared(self) -> frozenset[str]:
         """A package manager may hoist the dependency of any package in the project."""
-        manifests = (path for path in self._files.paths if path.endswith("package.json"))
+        manifests = self._files.ending("package.json")
         contents = [packages.manifest(path, self._files) for path in manifests]
         return frozenset(n for c in contents for key in _DEPENDENCY_KEYS for n in section(c, key))
 
@@ -137,10 +137,9 @@ class JavaScriptLoads:
     @cached_property
     def _manual_mocks(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for path in self._files.paths:
-            if "__mocks__/" in path:
-                name = package_of(stem_of(path.rpartition("__mocks__/")[2]))
-                found.setdefault(name, []).append(path)
+        for path in self._files.manual_mocks:
+            name = package_of(stem_of(path.rpartition("__mocks__/")[2]))
+            found.setdefault(name, []).append(path)
         return found
 
 

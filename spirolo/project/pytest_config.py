@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
@@ -61,7 +61,7 @@ class PytestConfig(NamedTuple):
         return any(place == "." or fnmatchcase(f"{relative}/", f"{place}/*") for place in places)
 
     def collects(self, path: str) -> bool:
-        return any(matches_pytest_glob(path, glob) for glob in self.files)
+        return matches_pytest_globs(path, self.files)
 
     def fails_on(self, warning: str) -> bool:
         """The last filter that covers the whole category decides."""
@@ -89,9 +89,8 @@ class PytestConfigs:
         return self._by_folder[folder]
 
     def every(self) -> Iterator[PytestConfig]:
-        names = tuple(_SECTIONS)
-        for path in [path for path in self._files.paths if path.endswith(names)]:
-            if path.rpartition("/")[2] in names and (config := self.applying_to(path)).path == path:
+        for path in self._files.named(*_SECTIONS):
+            if (config := self.applying_to(path)).path == path:
                 yield config
 
     def given(self, path: str) -> PytestConfig:
@@ -126,11 +125,13 @@ class PytestConfigs:
         return PytestConfig(path) if is_its_own else None
 
 
-def matches_pytest_glob(path: str, glob: str) -> bool:
+def matches_pytest_globs(path: str, globs: Iterable[str]) -> bool:
     """A glob with a slash is matched against the path's end, any other against its last name."""
-    if "/" in glob:
-        return fnmatchcase(f"/{path}", f"*/{glob}")
-    return fnmatchcase(path.rpartition("/")[2], glob)
+    name = path.rpartition("/")[2]
+    for glob in globs:
+        if fnmatchcase(f"/{path}", f"*/{glob}") if "/" in glob else fnmatchcase(name, glob):
+            return True
+    return False
 
 
 def option_words(value: Any) -> tuple[str, ...]:

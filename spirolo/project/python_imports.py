@@ -62,18 +62,17 @@ class PythonImports:
 
     @cached_property
     def _folders(self) -> frozenset[str]:
-        holding = {folder_of(path) for path in self._files.paths if path.endswith(".py")}
+        holding = set(map(folder_of, self._files.ending(".py")))
         return frozenset(above for folder in holding for above in folders_above(folder))
 
     @cached_property
     def _top_packages(self) -> dict[str, list[str]]:
         """The packages of a monorepo: those beside a manifest, or in `src` beside one."""
         found: dict[str, list[str]] = {}
-        for path in self._files.paths:
-            if path.endswith("/__init__.py"):
-                package = folder_of(path)[:-1]
-                root = folder_of(package)
-                project = root.removesuffix("src/")
-                if any(project + name in self._files for name in ("pyproject.toml", "setup.py")):
-                    found.setdefault(package[len(root) :], []).append(root)
+        for path in self._files.ending("/__init__.py"):
+            package = folder_of(path)[:-1]
+            root = folder_of(package)
+            project = root.removesuffix("src/")
+            if f"{project}pyproject.toml" in self._files or f"{project}setup.py" in self._files:
+                found.setdefault(package[len(root) :], []).append(root)
         return found

@@ -28,7 +28,7 @@ class PythonIndex:
         self._has_collection_hook = False
         self._is_whole = True
         self._files = files
-        self._unseen = {path for path in files.paths if path.endswith(".py")}
+        self._unseen = set(files.ending(".py"))
 
     def add(self, path: str, sightings: Sightings) -> None:
         """Those in a file's scan save the index from reading it."""

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from spirolo.model.commands import UNKNOWN
-from spirolo.project import layout, packages
+from spirolo.project import packages
 from spirolo.project.ci import yaml_tree
 from spirolo.project.files import Files, folder_of, folders_above, section
 from spirolo.project.shell.globs import expand_braces
@@ -22,11 +22,9 @@ class Workspace:
     @cached_property
     def names(self) -> dict[str, str]:
         """Each package's name, by its folder."""
-        manifests = (p for p in self._files.paths if f"/{p}".endswith("/package.json"))
         return {
             folder_of(path): str(packages.manifest(path, self._files).get("name", ""))
-            for path in manifests
-            if not layout.is_sample(path, self._files)
+            for path in packages.own_manifests(self._files)
         }
 
     def folders(self, filters: list[str], folder: str) -> list[str]:

@@ -12,7 +12,7 @@ from spirolo.model.analysis import Related
 from spirolo.model.commands import UNKNOWN, RunnerCall, Selection, UnknownSelection
 from spirolo.model.patterns import lazy_regex
 from spirolo.project.files import folder_of
-from spirolo.project.pytest_config import PytestConfig, matches_pytest_glob, option_words
+from spirolo.project.pytest_config import PytestConfig, matches_pytest_globs, option_words
 from spirolo.project.runners import conftests, pytest_arguments
 from spirolo.project.runners.conftests import Conftest
 from spirolo.project.runners.pytest_arguments import Argument
@@ -226,7 +226,7 @@ class _Reading(JudgingSelection):
             return True
         if not path.startswith(as_folder(start)):
             return False
-        if not any(matches_pytest_glob(path, glob) for glob in self._settings["python_files"]):
+        if not matches_pytest_globs(path, self._settings["python_files"]):
             if any(hook.adds_files for hook in hooks):
                 return None
             return self._blame_setting("python_files", "takes only")
@@ -258,7 +258,7 @@ class _Reading(JudgingSelection):
                         return Related(home, entry.line, f"`{name}` lists `{entry.pattern}`")
                     verdict = None
         avoided = () if place in self._files else self._settings["norecursedirs"]
-        if any(matches_pytest_glob(place, glob) for glob in avoided):
+        if matches_pytest_globs(place, avoided):
             return self._blame_setting("norecursedirs", f"keeps pytest out of `{place}/`:")
         return verdict
 

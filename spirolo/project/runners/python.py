@@ -29,8 +29,8 @@ def selection(call: RunnerCall, project: Project) -> Selection:
 def plain_calls(project: Project) -> list[RunnerCall]:
     configs = (config.path for config in project.pytest.every() if config.path)
     calls = [RunnerCall("pytest", folder=folder_of(path)) for path in configs]
-    for path in project.files.paths:
-        if path.endswith("manage.py") and _starts_django(path, project.files):
+    for path in project.files.ending("manage.py"):
+        if _starts_django(path, project.files):
             calls.append(RunnerCall("django", folder=folder_of(path), launcher=path))
     return calls
 

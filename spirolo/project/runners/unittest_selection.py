@@ -240,7 +240,7 @@ def _has_own_runner(
     if "--testrunner" in options:
         return True
     files = project.files
-    if any(path.endswith("management/commands/test.py") for path in files.paths):
+    if files.ending("management/commands/test.py"):
         return True
     return any(
         _CUSTOM_RUNNER.search(files.text(path))
@@ -262,4 +262,4 @@ def _settings(
             yield from (
                 p for p in beside if p.endswith(".py") and folder_of(p) == folder_of(module)
             )
-    yield from (path for path in project.files.paths if "settings" in path and path.endswith(".py"))
+    yield from (path for path in project.files.ending(".py") if "settings" in path)

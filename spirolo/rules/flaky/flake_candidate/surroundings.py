@@ -94,7 +94,7 @@ class PythonSurroundings:
     @cached_property
     def _custom_runners(self) -> list[str]:
         """A project's own unittest runner may seed, freeze or restore for every test."""
-        paths = (p for p in self._project.files.paths if p.endswith("runner.py"))
+        paths = self._project.files.ending("runner.py")
         return [code for path in paths if _RUNNER_CLASS.search(code := self._loads.code(path))]
 
 

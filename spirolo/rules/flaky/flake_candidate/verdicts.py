@@ -117,7 +117,7 @@ class _Judge:
 
     @cached_property
     def _manual_mocks(self) -> set[str]:
-        paths = (path for path in self._survey.project.files.paths if "__mocks__/" in path)
+        paths = self._survey.project.files.manual_mocks
         names = (path.rpartition("__mocks__/")[2].rpartition(".")[0] for path in paths)
         return {name.removesuffix("/index") for name in names}
 

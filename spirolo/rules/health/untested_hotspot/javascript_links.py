@@ -12,7 +12,7 @@ from spirolo.project import packages
 from spirolo.project.files import folder_of
 from spirolo.project.javascript_aliases import Aliases
 from spirolo.project.javascript_loads import Module, package_of
-from spirolo.project.layout import JAVASCRIPT_SUFFIXES, is_sample
+from spirolo.project.layout import JAVASCRIPT_SUFFIXES
 from spirolo.project.runners.javascript import settings_for
 from spirolo.project.runners.javascript_settings import Settings
 from spirolo.project.survey import Survey
@@ -168,8 +168,7 @@ class JavaScriptLinks(Links):
 
     @cached_property
     def _manifests(self) -> list[str]:
-        every = (path for path in self._files.paths if f"/{path}".endswith("/package.json"))
-        return [path for path in every if not is_sample(path, self._files)]
+        return packages.own_manifests(self._files)
 
     @cached_property
     def _settings(self) -> list[Settings]:

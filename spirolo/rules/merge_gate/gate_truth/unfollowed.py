@@ -64,7 +64,7 @@ def may_run_unit_tests(project: Project, language: Language, paths: Sequence[str
     if not all(tools.match(place.label) for place in places):
         return True
     files = project.files
-    scripts = (path for path in files.paths if path.endswith((*suffixes, ".sh", "Makefile")))
+    scripts = files.ending(*suffixes, ".sh", "Makefile")
     return bool(places) and any(starts_tests.search(files.text(path)) for path in scripts)
 
 

@@ -45,7 +45,7 @@ def _usage(survey: Survey) -> Usage | None:
     files = survey.project.files
     near = [path for path in survey.test_files if path.endswith(".py")]
     known = set(near)
-    others = [path for path in files.paths if path.endswith(".py") and path not in known]
+    others = [path for path in files.ending(".py") if path not in known]
     conftests = list(filter(is_conftest, others))
     if not (conftests or _is_written_for_pytest(survey, near)):
         return None

@@ -104,7 +104,7 @@ class Modules:
         files = self._project.files
         folder = folder_of(module.name)
         name = module.name[len(folder) :].partition(".")[0]
-        others = (p for p in files.paths if p.endswith(_NAMING) and p != module.name)
+        others = (p for p in files.ending(*_NAMING) if p != module.name)
         nearest_first = sorted(others, key=lambda other: not other.startswith(folder))
         # The test file names it once, in the mock.
         try:

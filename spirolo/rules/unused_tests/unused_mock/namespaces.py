@@ -162,7 +162,7 @@ class Namespaces:
 
     @cached_property
     def _sources(self) -> list[str]:
-        modules = (path for path in self._project.files.paths if path.endswith(".py"))
+        modules = self._project.files.ending(".py")
         return [path for path in modules if not self._project.scan_options(path).is_test_file]
 
 

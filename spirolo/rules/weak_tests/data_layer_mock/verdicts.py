@@ -127,7 +127,7 @@ class _Judge:
         if not replacement.is_automatic:
             return False
         name = stem_of(replacement.target).rpartition("/")[2]
-        manual = (path for path in self._survey.project.files.paths if "__mocks__/" in path)
+        manual = self._survey.project.files.manual_mocks
         return any(stem_of(path).endswith(f"/{name}") for path in manual)
 
 

@@ -35,12 +35,15 @@ class Binding(Entity):
     origin: str | None = None
     function: Function | None = None
     writes: int = 1
+    _value: Expr | None = None
 
     @property
     def value(self) -> Expr | None:
         if self.step is None or self.value_node is None:
             return None
-        return self.step.function.file.expression(self.value_node, self.step)
+        if self._value is None:
+            self._value = self.step.function.file.expression(self.value_node, self.step)
+        return self._value
 
 
 class Step(Entity):

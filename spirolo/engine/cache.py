@@ -19,7 +19,6 @@ from spirolo.model.records import ScanOptions
 
 _Entries = dict[bytes, bytes]
 _PARSERS = ("tree_sitter", "tree_sitter_python", "tree_sitter_typescript")
-_NO_PART_OF_A_SCAN = ("__pycache__", "calibration", "cli", "fixes", "policy", "report")
 _KEPT_SECONDS = 30 * 24 * 3600
 
 
@@ -93,7 +92,7 @@ def code_digest() -> bytes:
     """Changes with spirolo's source, and when Python or a parser is installed anew."""
     digest = sha256(sys.version.encode())
     for folder, subfolders, names in os.walk(os.path.dirname(spirolo.__file__)):
-        subfolders[:] = sorted(set(subfolders).difference(_NO_PART_OF_A_SCAN))
+        subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
         for name in sorted(fnmatch.filter(names, "[!.]*.py")):
             with open(os.path.join(folder, name), "rb", buffering=0) as source:
                 digest.update(source.read())

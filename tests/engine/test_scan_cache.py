@@ -66,6 +66,16 @@ def test_another_spirolo_does_not_use_the_cache(check, monkeypatch):
     assert check()[1] == BOTH
 
 
+@pytest.mark.parametrize("package", ["rules", "calibration"])
+def test_the_digest_follows_all_of_the_code(tmp_path, monkeypatch, package):
+    """A resumed `corpus inject` relies on it too."""
+    monkeypatch.setattr("spirolo.__file__", str(tmp_path / "copy/__init__.py"))
+    (tmp_path / "copy" / package).mkdir(parents=True)
+    before = cache.code_digest()
+    (tmp_path / "copy" / package / "added.py").write_text("changed = True")
+    assert cache.code_digest() != before
+
+
 DAMAGE = {
     "empty": lambda content: b"",
     "cut": lambda content: content[:-9],

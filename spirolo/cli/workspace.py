@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from spirolo.engine.git_command import top_of
 from spirolo.model.analysis import is_within
 from spirolo.model.errors import UsageError
 from spirolo.policy import config_file
@@ -55,7 +56,7 @@ class Workspace(NamedTuple):
 
 
 def root_for(path: Path) -> Path:
-    if work_tree := next((p for p in (path, *path.parents) if (p / ".git").exists()), None):
+    if work_tree := top_of(path):
         return work_tree
     here = Path.cwd().resolve()
     return here if path.is_relative_to(here) else path if path.is_dir() else path.parent

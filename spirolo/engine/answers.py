@@ -11,6 +11,7 @@ from spirolo.model import questions as q
 from spirolo.model.maybe import any_of, negated
 from spirolo.model.patterns import lazy_regex
 from spirolo.project import layout, snapshots, versions
+from spirolo.project.ci.jobs import GITHUB_FOLDER, GITLAB_FILE
 from spirolo.project.project import Project
 from spirolo.project.symbols import Found, Outside, Symbol, Symbols
 
@@ -57,7 +58,7 @@ class Answers:
                 return self._asserts(origin, path)
             case q.ToolingMentions(text):
                 files = self._project.files
-                scripts = files.above(path, "package.json", "Makefile", ".gitlab-ci.yml")
+                scripts = files.above(path, "package.json", "Makefile", GITLAB_FILE)
                 return text in self._workflows or any(text in files.text(s) for s in scripts)
             case q.IsProjectCode(origin):
                 return isinstance(self._symbols.resolve(origin, path), Found)
@@ -100,7 +101,7 @@ class Answers:
     @cached_property
     def _workflows(self) -> str:
         files = self._project.files
-        return "\n".join(files.text(p) for p in files.under(".github/workflows/"))
+        return "\n".join(files.text(p) for p in files.under(GITHUB_FOLDER))
 
     def _asserts(self, origin: str, path: str) -> Answer:
         hop = self._symbols.first_hop(origin, path)

@@ -181,11 +181,9 @@ class _Collector:
     def _unittest_runner(self, lineage: list[Symbol]) -> str:
         if self._pytest_reads_it and self._uses_pytest:
             return "pytest"
-        for base in filter(None, lineage):
-            if (base.origin if isinstance(base, Outside) else base.path).startswith(
-                _DJANGO_PACKAGES
-            ):
-                return "django"
+        homes = (b.origin if isinstance(b, Outside) else b.path for b in lineage if b)
+        if any(home.startswith(_DJANGO_PACKAGES) for home in homes):
+            return "django"
         return "django" if any(self._project.files.above(self._path, "manage.py")) else "unittest"
 
 

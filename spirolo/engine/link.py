@@ -20,6 +20,7 @@ from spirolo.model.given import Given
 from spirolo.model.records import Language, OpenCase
 from spirolo.model.rule import Defect, Lacking, Rule, Seen, Surveyed, Unsure
 from spirolo.project import layout
+from spirolo.project.ci.jobs import GITHUB_FOLDER, GITLAB_FILE
 from spirolo.project.files import or_empty
 from spirolo.project.project import Project
 from spirolo.project.survey import Survey
@@ -80,7 +81,7 @@ class Linker:
     def _read_comments(self) -> None:
         """In the files that are judged: tests, their support, CI files, and any with a finding."""
         files, support = self._project.files, filter(layout.is_test_support, self._scans.loaded)
-        ci = [*files.under(".github/workflows/"), *files.above("", ".gitlab-ci.yml")]
+        ci = [*files.under(GITHUB_FOLDER), *files.above("", GITLAB_FILE)]
         set_aside = {file.path for file in self._analysis.samples}
         for path in {*self._test_files, *support, *ci, *self._defects} - set_aside:
             if layout.language_of(path):

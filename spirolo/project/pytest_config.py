@@ -49,7 +49,7 @@ class PytestConfig(NamedTuple):
 
     def line_of(self, key: str, files: Files) -> int:
         """Where the option is set. Failing that, where pytest's section starts."""
-        lines = files.text(self.path).split("\n") if self.path else []
+        lines = files.lines(self.path) if self.path else []
         start = next((at for at, line in enumerate(lines) if _SECTION_HEADER.match(line)), 0)
         setting = re.compile(rf"""\s*(?:[\w.]+\.)?["']?{re.escape(key)}["']?\s*[=:]""")
         return next((at for at in range(start, len(lines)) if setting.match(lines[at])), start) + 1

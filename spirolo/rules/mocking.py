@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Literal
 
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.source import SourceFile, once_a_file
-from spirolo.rules.flow import once_a_function
+from spirolo.rules.flow import functions_in
 from spirolo.rules.places import alias_of, calls_at
 
 if TYPE_CHECKING:
     from spirolo.model.expressions import Expr
-    from spirolo.model.statements import Function, Step
+    from spirolo.model.statements import Function
 
 MockKind = Literal["bare", "patch", "spy", "module"]
 """A `bare` mock replaces nothing by itself. A `spy` calls the original until told otherwise."""
@@ -140,7 +140,7 @@ class Mock:
         step = self.call.step
         if step.kind != "define" or self.call.node not in step.heads:
             return None
-        return _defined_in(step.function).get(step)
+        return next(iter(functions_in(step)), None)
 
     @cached_property
     def handle(self) -> str | None:
@@ -203,12 +203,6 @@ def fakes_every_call(call: Expr) -> bool:
 def module_stem(specifier: str) -> str:
     """The same for each way to spell one module."""
     return re.sub(f"^node:|{MODULE_ENDING}$", "", specifier)
-
-
-@once_a_function
-def _defined_in(scope: Function) -> dict[Step | None, Function]:
-    """The first function of each statement."""
-    return {child.step: child for child in reversed(scope.children)}
 
 
 def _sites(file: SourceFile) -> list[int]:

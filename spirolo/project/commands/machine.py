@@ -222,8 +222,7 @@ class Machine:
 
     def _has_testing_script(self, name: str) -> bool:
         def answer() -> bool:
-            paths = (path for path in self.files.paths if f"/{path}".endswith(f"/{name}"))
-            return any(leads.names_tests(self.text(path)) for path in paths)
+            return any(leads.names_tests(self.text(path)) for path in self.files.named(name))
 
         return self.remembered(("script", name), answer)
 

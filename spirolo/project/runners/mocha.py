@@ -84,7 +84,7 @@ def _layers(call: RunnerCall, given: Record, configs: Configs) -> list[tuple[str
     layers: list[tuple[str, object]] = []
     opts = chosen("opts") or configs.first(call.folder, "test/mocha.opts")
     if opts and (configs.major("mocha", call.folder) or 0) < 8:
-        lines = configs.files.text(opts).split("\n") if opts in configs.files else []
+        lines = configs.files.lines(opts) if opts in configs.files else []
         words = [w.strip("'\"") for line in lines if line[:1] != "#" for w in line.split()]
         layer = _from_words(words)
         layer.places = dict.fromkeys(layer.values, Place(opts, 1))

@@ -29,14 +29,14 @@ def selection(call: RunnerCall, project: Project) -> Selection:
 def plain_calls(project: Project) -> list[RunnerCall]:
     configs = (config.path for config in project.pytest.every() if config.path)
     calls = [RunnerCall("pytest", folder=folder_of(path)) for path in configs]
-    for path in project.files.ending("manage.py"):
+    for path in project.files.named("manage.py"):
         if _starts_django(path, project.files):
             calls.append(RunnerCall("django", folder=folder_of(path), launcher=path))
     return calls
 
 
 def _starts_django(path: str, files: Files) -> bool:
-    if path.rpartition("/")[2] != "manage.py" or layout.is_sample(path, files):
+    if layout.is_sample(path, files):
         return False
     from spirolo.project.runners.unittest_selection import is_django_manager
 

@@ -156,9 +156,7 @@ class PythonLinks(Links):
 
     @cached_property
     def _configs(self) -> list[str]:
-        return [
-            p for p in self._files.paths if p.endswith((*self.manifests, "pytest.ini", "tox.ini"))
-        ]
+        return list(self._files.ending(*self.manifests, "pytest.ini", "tox.ini"))
 
 
 def _tails(dotted: str) -> Iterator[str]:

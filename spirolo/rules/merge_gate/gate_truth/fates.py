@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 from typing import Literal
 
@@ -54,7 +54,7 @@ def of_every_call(project: Project) -> list[Fate]:
         if _RELIES_ON_SUCCESS.search(job.title)
         for name in job.needs
     }
-    lines = cache(lambda path: project.files.text(path).split("\n"))
+    lines = project.files.lines
     # Running a step again for each package and matrix leg would be quadratic.
     failing: set[tuple[object, ...]] = set()
     fates = []

@@ -13,6 +13,7 @@ from spirolo.model.commands import RunnerCall
 from spirolo.model.patterns import lazy_regex
 from spirolo.model.records import Language
 from spirolo.project import packages
+from spirolo.project.ci.jobs import GITHUB_FOLDER
 from spirolo.project.files import Files, folders_above, section
 from spirolo.project.project import Project
 from spirolo.rules.merge_gate.gate_truth import suites, written
@@ -98,7 +99,7 @@ def _signs(suite: Suite, project: Project) -> Iterator[str]:
         if names(_barred_from_workspaces(folder, files), folder):
             yield "the workspace excludes their package by name"
         homes = filter(None, folders_above(folder))
-        if any(files.has_folder(f"{home}.github/workflows/") for home in homes):
+        if any(files.has_folder(home + GITHUB_FOLDER) for home in homes):
             yield "their folder has workflows of its own, so another repository may run them"
         if names(_exclusions(suite, project), folder):
             yield "a runner's configuration excludes their folder by name"

@@ -71,7 +71,7 @@ def may_run_unit_tests(project: Project, language: Language, paths: Sequence[str
 def _stays_away_from(paths: Sequence[str], place: Related, files: Files) -> bool:
     """A package's script, or a harness in its test folder, runs no tests of another package."""
     if place.path.endswith("/package.json"):
-        folder, line = folder_of(place.path), files.text(place.path).split("\n")[place.line - 1]
+        folder, line = folder_of(place.path), files.lines(place.path)[place.line - 1]
         is_apart = not any(path.startswith(folder) for path in paths)
         if is_apart and not _LEAVES_ITS_PACKAGE.search(line):
             return any(re.search(r"test|spec", path[len(folder) :]) for path in files.under(folder))

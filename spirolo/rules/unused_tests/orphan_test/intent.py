@@ -87,7 +87,7 @@ class Intent:
         is_named_like_output = not _OUTPUT_FOLDERS.isdisjoint(inner)
         if cause.label.startswith("the default"):
             return not is_named_like_output
-        lines = self._files.text(cause.path).split("\n")[cause.line - 1 :][:_SETTING_LINES]
+        lines = self._files.lines(cause.path)[cause.line - 1 :][:_SETTING_LINES]
         setting = re.split(r"\](?!\S*['\"])|\n\w", "\n".join(lines))[0]
         stated = set(titles.words(setting.replace("'", " ")).split()) - _IN_ANY_PATTERN
         whole = stated.intersection(titles.words(path).split())

@@ -180,7 +180,7 @@ class _Judge:
     def _count(self, name: str, path: str) -> int:
         """The lines that name it, but for comments and running text."""
         used = re.compile(rf"[^#]*?\b{re.escape(name)}\b(?! \w)")
-        lines = self._files.text(path).split("\n")
+        lines = self._files.lines(path)
         return sum(1 for line in lines if name in line and used.match(line))
 
     def _defined(self, lead: Lead, path: str) -> int:

@@ -47,7 +47,7 @@ def _is_ignored(path: str, files: Files) -> bool:
     """Roughly, and erring towards yes: a pattern is tried at every depth."""
     for ignore in files.above(path, ".gitignore"):
         inside = f"/{path[len(folder_of(ignore)) :]}/"
-        for line in files.text(ignore).split("\n"):
+        for line in files.lines(ignore):
             pattern = line.strip().replace("**/", "*").strip("/")
             if pattern and fnmatchcase(inside, f"*/{pattern}/*"):
                 return True

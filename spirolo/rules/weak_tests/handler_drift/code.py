@@ -150,7 +150,7 @@ class Code:
         return [
             Request(path, number, None, urls.parse(ANY + text if text[0] == "/" else text))
             for path in self._url_sources
-            for number, line in enumerate(self._files.text(path).split("\n"), 1)
+            for number, line in enumerate(self._files.lines(path), 1)
             if not lines.COMMENT.match(line)
             for written in _LISTED_URL.findall(line)
             if (text := urls.with_parameters(written.rstrip(":")))
